@@ -1,0 +1,104 @@
+import {
+  COMPILED_FORMAT,
+  type CompiledConfiguration,
+  type CompiledPolicy,
+  type CompiledTool,
+} from "../../schemas/compiled.ts";
+import {
+  CEILINGS,
+  DATA_CLASSES,
+  type DataClass,
+  DEFAULT_CLASS,
+  DEFAULT_ZONE,
+  ZONES,
+  type Zone,
+} from "../../schemas/vocabulary.ts";
+import { quote, ToolgateError } from "../error.ts";
+
+/** A compiled policy, indexed so that a decision is a few look-ups. */
+export interface Rules {
+  readonly compiled: CompiledPolicy;
+  readonly tools: ReadonlyMap<string, Tool>;
+  readonly configurations: ReadonlyMap<string, Configuration>;
+}
+
+export interface Tool {
+  readonly name: string;
+  readonly group: string;
+  readonly dataClass: DataClass;
+  readonly rank: number;
+  readonly requiresAdmin: boolean;
+  readonly enabled: boolean;
+  readonly groupEnabled: boolean;
+}
+
+export interface Configuration {
+  readonly name: string;
+  readonly provider: string;
+  readonly fallbacks: readonly string[];
+  readonly zone: Zone;
+  readonly ceiling: DataClass;
+  readonly ceilingRank: number;
+  readonly enforce: boolean;
+  /** Undefined when groups are not restricted. */
+  readonly groups: ReadonlySet<string> | undefined;
+  /** One set for each skill that has a list. They are shared, so memory does not grow with the product. */
+  readonly skillLists: readonly ReadonlySet<string>[];
+}
+
+const LISTS = ["disabledGroups", "tools", "providers", "skills", "configurations", "callers"] as const;
+
+/** Indexes the parsed `.toolgate/policy.json`. A value that this release does not know takes its strictest meaning. */
+export function loadRules(input: unknown): Rules {
+  const compiled = input as CompiledPolicy | undefined;
+  if (compiled?.format !== COMPILED_FORMAT || !LISTS.every((list) => Array.isArray(compiled[list]))) {
+    throw new ToolgateError(
+      "invalid_policy",
+      `This is not a compiled policy of format ${COMPILED_FORMAT}. Pass the parsed .toolgate/policy.json that \`toolgate build\` writes, or upgrade toolgate.`,
+    );
+  }
+  const disabledGroups = new Set(compiled.disabledGroups);
+  const skills = new Map(compiled.skills.map((skill) => [skill.name, new Set(skill.allowedTools)]));
+  const tools = new Map<string, Tool>();
+  const configurations = new Map<string, Configuration>();
+  for (const tool of compiled.tools) tools.set(tool.name, loadTool(tool, disabledGroups));
+  for (const entry of compiled.configurations) configurations.set(entry.name, loadConfiguration(entry, skills));
+  return { compiled, tools, configurations };
+}
+
+function loadTool(tool: CompiledTool, disabledGroups: ReadonlySet<string>): Tool {
+  const dataClass = DATA_CLASSES.includes(tool.dataClass) ? tool.dataClass : DEFAULT_CLASS;
+  return {
+    name: tool.name,
+    group: tool.group,
+    dataClass,
+    rank: DATA_CLASSES.indexOf(dataClass),
+    requiresAdmin: tool.requiresAdmin !== false,
+    enabled: tool.enabled === true,
+    groupEnabled: !disabledGroups.has(tool.group),
+  };
+}
+
+function loadConfiguration(entry: CompiledConfiguration, skills: ReadonlyMap<string, Set<string>>): Configuration {
+  return {
+    name: entry.name,
+    provider: entry.provider,
+    fallbacks: entry.fallbacks,
+    ...inZone(ZONES.includes(entry.zone) ? entry.zone : DEFAULT_ZONE),
+    // The one exception to "strictest": a stray value must not start removing tools from production.
+    enforce: entry.enforcement === "enforce",
+    groups: entry.allowedGroups.length > 0 ? new Set(entry.allowedGroups) : undefined,
+    skillLists: entry.skills.map((skill) => skills.get(skill) ?? new Set()),
+  };
+}
+
+/** The fields of a configuration that follow from its zone. */
+export function inZone(zone: Zone): Pick<Configuration, "zone" | "ceiling" | "ceilingRank"> {
+  return { zone, ceiling: CEILINGS[zone], ceilingRank: DATA_CLASSES.indexOf(CEILINGS[zone]) };
+}
+
+export function configurationNamed(rules: Rules, name: string): Configuration {
+  const configuration = rules.configurations.get(name);
+  if (configuration) return configuration;
+  throw new ToolgateError("unknown_configuration", `The policy has no configuration ${quote(name)}.`, "configuration");
+}

@@ -1,0 +1,36 @@
+import type { Rules, Tool } from "./rules.ts";
+
+/** What `TOOLGATE_DISABLE` switches off. INVARIANT: nothing in here can allow anything. */
+export interface Stop {
+  readonly tools: ReadonlySet<Tool>;
+  readonly callers: ReadonlySet<string>;
+  readonly entries: readonly { entry: string; matches: boolean }[];
+}
+
+/** Reads a list such as `tool:get_env, group:system`. One bad entry does not disarm the others. */
+export function parseStop(rules: Rules, list: string): Stop {
+  const tools = new Set<Tool>();
+  const callers = new Set<string>();
+
+  function apply(kind: string, name: string): boolean {
+    if (kind === "caller") {
+      callers.add(name);
+      return rules.compiled.callers.some((caller) => caller.name === name);
+    }
+    const named = [...rules.tools.values()].filter(
+      (tool) => (kind === "tool" && tool.name === name) || (kind === "group" && tool.group === name),
+    );
+    for (const tool of named) tools.add(tool);
+    return named.length > 0;
+  }
+
+  const entries = list
+    .split(/[,\r\n]/)
+    .map((entry) => entry.trim())
+    .filter((entry) => entry !== "")
+    .map((entry) => {
+      const [kind = "", ...name] = entry.split(":");
+      return { entry, matches: apply(kind.trim().toLowerCase(), name.join(":").trim()) };
+    });
+  return { tools, callers, entries };
+}

@@ -1,0 +1,42 @@
+import { LIMITS } from "../../schemas/vocabulary.ts";
+import { ToolgateError } from "../error.ts";
+
+/** Up to this declared size, a body is read in one call. */
+const SMALL = 64 * 1024;
+
+/** The text of a request or reply, refused as soon as it passes the limit, with or without a declared length. */
+export async function readText(message: Request | Response): Promise<string> {
+  const declared = Number(message.headers.get("content-length") ?? Number.NaN);
+  if (declared > LIMITS.requestBytes) throw tooLarge();
+  const bytes = declared <= SMALL ? await message.arrayBuffer() : await readChunks(message.body);
+  // Outside a real server, nothing holds a body to its declared length.
+  if (bytes.byteLength > LIMITS.requestBytes) throw tooLarge();
+  try {
+    return UTF8.decode(bytes);
+  } catch {
+    throw new ToolgateError("invalid_json", "The body is not UTF-8. Encode it as UTF-8 before sending.");
+  }
+}
+
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+
+async function readChunks(body: ReadableStream<Uint8Array> | null): Promise<Uint8Array> {
+  let buffer = new Uint8Array(SMALL);
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    const needed = size + chunk.length;
+    if (needed > LIMITS.requestBytes) throw tooLarge();
+    if (needed > buffer.length) {
+      const larger = new Uint8Array(Math.min(needed * 2, LIMITS.requestBytes));
+      larger.set(buffer);
+      buffer = larger;
+    }
+    buffer.set(chunk, size);
+    size = needed;
+  }
+  return buffer.subarray(0, size);
+}
+
+function tooLarge(): ToolgateError {
+  return new ToolgateError("too_large", `The body is larger than ${LIMITS.requestBytes / 2 ** 20} MiB. Send less.`);
+}

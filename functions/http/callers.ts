@@ -1,0 +1,65 @@
+/** Who is asking, and what they may ask about. */
+import type { CompiledCaller } from "../../schemas/compiled.ts";
+import type { AdminMode } from "../../schemas/vocabulary.ts";
+import { sha256 } from "../digest.ts";
+import { quote, ToolgateError } from "../error.ts";
+
+export interface Caller {
+  readonly name: string;
+  readonly keyName: string;
+  readonly configurations: "*" | ReadonlySet<string>;
+  readonly admin: AdminMode;
+}
+
+/** Answers at once for a key that it has verified before, which spares the request a hash and a turn of the event loop. */
+export type Authenticate = (request: Request) => Caller | Promise<Caller>;
+
+const DEV_CALLER: Caller = { name: "dev", keyName: "throwaway", configurations: "*", admin: "asserted" };
+
+export function isLoopback(url: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}
+
+/** `devKeyHash` comes only from the entry that `toolgate dev` generates; `createWorker` cannot pass one. */
+export function authenticator(callers: readonly CompiledCaller[], devKeyHash?: string): Authenticate {
+  const byHash = new Map<string, Caller>();
+  for (const { name, keys, configurations, admin } of callers) {
+    const allowed = configurations === "*" ? "*" : new Set(configurations);
+    for (const key of keys) byHash.set(key.hash, { name, keyName: key.name, configurations: allowed, admin });
+  }
+  // Only valid keys get in, in one spelling each, so this never outgrows the policy.
+  const verified = new Map<string, Caller>();
+
+  async function verify(header: string, request: Request): Promise<Caller> {
+    const key = /^Bearer +(\S+)$/i.exec(header)?.[1];
+    if (key === undefined) throw new ToolgateError("unauthorized", "Send the header `Authorization: Bearer <key>`.");
+    // Hashes are compared, never keys, so the time that a look-up takes says nothing about a key.
+    const hash = await sha256(key);
+    if (hash === devKeyHash && isLoopback(request.url)) return DEV_CALLER;
+    const caller = byHash.get(hash);
+    if (!caller) throw new ToolgateError("unauthorized", "No caller in this policy has that key.");
+    verified.set(`Bearer ${key}`, caller);
+    return caller;
+  }
+
+  return (request) => {
+    const header = request.headers.get("authorization") ?? "";
+    return verified.get(header) ?? verify(header, request);
+  };
+}
+
+/** INVARIANT: the refusal is the same whether or not the configuration exists. */
+export function requireConfiguration(caller: Caller, name: string): void {
+  if (caller.configurations === "*" || caller.configurations.has(name)) return;
+  const message = `Caller ${quote(caller.name)} may not use this configuration. Add it to the caller's configurations.`;
+  throw new ToolgateError("configuration_forbidden", message, "configuration");
+}
+
+/** Whether the user counts as an admin, given what the request asserts. */
+export function isAdmin(caller: Caller, asserted: boolean | undefined): boolean {
+  if (caller.admin === "always") return true;
+  if (asserted !== true) return false;
+  if (caller.admin === "asserted") return true;
+  const message = `Caller ${quote(caller.name)} may not say that its user is an admin. That needs \`admin: asserted\`.`;
+  throw new ToolgateError("admin_forbidden", message, "user.admin");
+}

@@ -1,0 +1,12 @@
+/** The `toolgate/worker` entry. */
+import { createApp, type Worker } from "./app.ts";
+
+/**
+ * The HTTP API for one compiled policy. It runs on workerd and on Node alike.
+ * @example
+ * import compiled from "../.toolgate/policy.json" with { type: "json" };
+ * export default createWorker(compiled);
+ */
+export function createWorker(compiled: unknown): Worker {
+  return createApp(compiled);
+}

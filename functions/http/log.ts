@@ -1,0 +1,67 @@
+/** The decision log: one JSON line for each request. */
+import type { CompiledPolicy } from "../../schemas/compiled.ts";
+import type { LogLine } from "../../schemas/log.ts";
+import { LIMITS } from "../../schemas/vocabulary.ts";
+import type { Caller } from "./callers.ts";
+
+/** What a route adds to the line as it learns it. */
+export type LogFacts = Omit<
+  LogLine,
+  "toolgate" | "time" | "requestId" | "revision" | "environment" | "caller" | "keyName" | "truncated"
+>;
+
+/** Workers keep 256 KB of logs for a request, and a character takes up to three bytes. */
+const LONGEST_LINE = 80_000;
+
+export function logRequest(
+  policy: CompiledPolicy,
+  request: Request,
+  caller: Caller | undefined,
+  facts: LogFacts,
+): void {
+  if (policy.log === "denied" && !isNotable(facts)) return;
+  const line: LogLine = {
+    toolgate: 1,
+    time: new Date().toISOString(),
+    requestId: request.headers.get("cf-ray") ?? crypto.randomUUID(),
+    revision: policy.revision,
+    environment: policy.environment,
+    caller: caller?.name ?? null,
+    keyName: caller?.keyName ?? null,
+    ...facts,
+  };
+  const text = oneLine(line);
+  console.log(text.length <= LONGEST_LINE ? text : shortened(line));
+}
+
+/** A fault in the deployment, not in a request. No setting silences it. */
+export function logError(code: string, message: string): void {
+  console.error(oneLine({ level: "error", source: "toolgate", code, message: message.slice(0, 2_000) }));
+}
+
+function isNotable({ error, decision, listing }: LogFacts): boolean {
+  return error !== undefined || (decision !== undefined && decision.reason !== "none") || !!listing?.observed.length;
+}
+
+/** Cuts names, then lists, until the line fits. A decision can still be replayed from what is left. */
+function shortened(line: LogLine): string {
+  const tool = line.decision?.tool;
+  const selection =
+    tool === undefined ? line.selection : line.selection && (line.selection.includes(tool) ? [tool] : []);
+  for (let most = 4_096; ; most >>= 1) {
+    const text = oneLine({ ...line, selection, truncated: true }, (_, value) => {
+      // One more than a name may have, so that a cut name never equals a real one.
+      if (typeof value === "string") return value.slice(0, LIMITS.name + 1);
+      return Array.isArray(value) ? value.slice(0, most) : value;
+    });
+    if (text.length <= LONGEST_LINE) return text;
+  }
+}
+
+/** JSON leaves some characters raw that break a line or steer a terminal. */
+function oneLine(value: object, replacer?: (key: string, value: unknown) => unknown): string {
+  return JSON.stringify(value, replacer).replace(
+    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}

@@ -1,0 +1,30 @@
+import type { Problem } from "../../schemas/replies.ts";
+import { ERROR_STATUS } from "../../schemas/vocabulary.ts";
+import { ToolgateError } from "../error.ts";
+import { logError } from "./log.ts";
+
+const TITLES: Readonly<Record<(typeof ERROR_STATUS)[keyof typeof ERROR_STATUS], string>> = {
+  400: "Bad Request",
+  401: "Unauthorized",
+  403: "Forbidden",
+  404: "Not Found",
+  405: "Method Not Allowed",
+  413: "Content Too Large",
+  500: "Internal Server Error",
+};
+
+/** Anything unforeseen becomes a refusal too. Its message might quote a payload, so only its kind is logged. */
+export function asRefusal(error: unknown): ToolgateError {
+  if (error instanceof ToolgateError) return error;
+  logError("internal_error", error instanceof Error ? error.name : typeof error);
+  return new ToolgateError("internal_error", "toolgate failed while answering. Treat this as a denial.");
+}
+
+/** An RFC 9457 problem document. */
+export function problemResponse({ code, message, field }: ToolgateError, revision: string): Response {
+  const status = ERROR_STATUS[code];
+  const problem: Problem = { type: "about:blank", title: TITLES[status], status, code, detail: message, field };
+  const headers = new Headers({ "content-type": "application/problem+json", "toolgate-revision": revision });
+  if (status === 401) headers.set("www-authenticate", "Bearer");
+  return new Response(JSON.stringify(problem), { status, headers });
+}

@@ -1,0 +1,84 @@
+/** The `toolgate` entry: the catalog's types, and the gate in process. */
+import type { Catalog } from "../schemas/catalog.ts";
+import type { Decision, FenceReply, StampReply, ToolsReply } from "../schemas/replies.ts";
+import {
+  type DecideRequest,
+  type FenceRequest,
+  fenceRequest,
+  type StampRequest,
+  stampRequest,
+  type ToolsRequest,
+  toolsRequest,
+} from "../schemas/requests.ts";
+import { decide, listTools, startRun } from "./gate/decide.ts";
+import { loadRules } from "./gate/rules.ts";
+import { fence } from "./trust/fence.ts";
+import { stampAll } from "./trust/stamp.ts";
+import { validate, validateDecide } from "./validate.ts";
+
+export type { StampedResult } from "../schemas/replies.ts";
+export { ToolgateError } from "./error.ts";
+export type {
+  Catalog,
+  DecideRequest,
+  Decision,
+  FenceReply,
+  FenceRequest,
+  StampReply,
+  StampRequest,
+  ToolsReply,
+  ToolsRequest,
+};
+
+/**
+ * Adds types to a catalog, and nothing else.
+ * @example
+ * export default defineCatalog({ tools: { read_records: { group: "content", dataClass: "editorContent" } } });
+ */
+export function defineCatalog(catalog: Catalog): Catalog {
+  return catalog;
+}
+
+/** Each method takes and returns the body of the route of the same name, and throws a `ToolgateError` on a bad one. */
+export interface Gate {
+  decide(request: DecideRequest): Decision;
+  tools(request: ToolsRequest): ToolsReply;
+  stamp(request: StampRequest): StampReply;
+  fence(request: FenceRequest): FenceReply;
+}
+
+export interface GateOptions {
+  /** Hears every `decide`, and each tool that `tools` offers as observed only. If it throws, so does the call. */
+  onDecision?: (decision: Decision, request: DecideRequest | ToolsRequest) => void;
+}
+
+/**
+ * The gate and the stamp in process. `compiled` is the parsed `.toolgate/policy.json`.
+ * @example
+ * const { allowed } = createGate(compiled).decide({ configuration: "support", tool: "read_records" });
+ */
+export function createGate(compiled: unknown, { onDecision }: GateOptions = {}): Gate {
+  const rules = loadRules(compiled);
+  return {
+    decide(body) {
+      const request = validateDecide(body);
+      const decision = decide(rules, startRun(rules, request), request.tool);
+      onDecision?.(decision, request);
+      return decision;
+    },
+    tools(body) {
+      const request = validate(toolsRequest, body);
+      const run = startRun(rules, request);
+      const reply = listTools(rules, run, request.explain);
+      if (onDecision) for (const tool of reply.observed) onDecision(decide(rules, run, tool), request);
+      return reply;
+    },
+    stamp(body) {
+      return { results: stampAll(rules, validate(stampRequest, body).results) };
+    },
+    fence(body) {
+      const request = validate(fenceRequest, body);
+      return fence(stampAll(rules, request.results), request.key);
+    },
+  };
+}

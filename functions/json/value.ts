@@ -1,0 +1,64 @@
+/** JSON values that keep what `JSON.parse` loses: the digits of numbers, and the order of keys such as "2" and "1". */
+
+export type JsonObject = Record<string, unknown>;
+
+/** A piece of valid JSON text that is written back as it came. */
+export class Verbatim {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+}
+
+/** JavaScript moves integer keys to the front, so the order of objects that have one is kept here. */
+const keyOrders = new WeakMap<object, string[]>();
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Verbatim);
+}
+
+export function keysOf(object: JsonObject): string[] {
+  const keys = Object.keys(object);
+  // The object's owner may have changed it since its order was recorded.
+  const order = keyOrders.get(object)?.filter((key) => Object.hasOwn(object, key));
+  return order?.length === keys.length ? order : keys;
+}
+
+/** Adds or replaces a key. Any name is safe, `__proto__` included. */
+export function put(object: JsonObject, key: string, value: unknown): void {
+  const first = key.charCodeAt(0);
+  let order = keyOrders.get(object);
+  if (order === undefined && first >= 0x30 && first <= 0x39) {
+    order = Object.keys(object);
+    keyOrders.set(object, order);
+  }
+  if (order && !Object.hasOwn(object, key)) order.push(key);
+  if (key !== "__proto__") object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** The JSON form of a date, a class instance or anything else whose text could differ from its fields. */
+export function plain(value: unknown): unknown {
+  if (typeof value !== "object" || value === null || value instanceof Verbatim) return value;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  const ordinary = prototype === Object.prototype || prototype === Array.prototype || prototype === null;
+  if (ordinary && typeof (value as JsonObject).toJSON !== "function") return value;
+  return JSON.parse(JSON.stringify(value) ?? "null");
+}
+
+/** `JSON.stringify` for values from `parseExact`. */
+export function stringify(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
+  if (value instanceof Verbatim) return value.text;
+  let text = "";
+  if (Array.isArray(value)) {
+    for (const item of value) text += `${text ? "," : ""}${stringify(item)}`;
+    return `[${text}]`;
+  }
+  for (const key of keysOf(value as JsonObject)) {
+    const member = (value as JsonObject)[key];
+    if (member !== undefined) text += `${text ? "," : ""}${JSON.stringify(key)}:${stringify(member)}`;
+  }
+  return `{${text}}`;
+}

@@ -1,0 +1,64 @@
+import { fold } from "./fold.ts";
+import { nextBracket, opensMarker } from "./marker.ts";
+
+const ROLES = "system|user|assistant|human|developer|tool|function|model|counsel|ai";
+
+/** The control tokens of common chat templates that are not of the `<|…|>` form. */
+const TAGS = `${ROLES}|s|bos|eos|think|start_of_turn|end_of_turn|tool_calls?|tool_response|tool_results?|tool_use|function_calls|function_results|im_start|im_end`;
+const BRACKETED = "inst|system_prompt|available_tools|tool_calls|tool_results|tool_content";
+
+/** In a shadow, NUL stands where the text has an invisible character. */
+const GAP = "[ \\0]*";
+const spelt = (words: string): string => `(?:${words.replace(/[a-z_](?=[a-z_])/g, "$&\\0*")})`;
+
+/** A line starts after a line break, also one that JSON escaped, and wherever a string, tag or sentence gives way. */
+const ROLE_PREFIX = `(?:^|[\\n\\r"'>›]|\\\\[nrt]|[.!?] )[ \\0#*_-]*${spelt(ROLES)}[ \\0*_]*:`;
+const TOKEN = `<(?=${GAP}(?:\\||<${GAP}(?:<|(?:/${GAP})?${spelt("sys|toolgate")})|(?:/${GAP})?${spelt(TAGS)}${GAP}>))`;
+const TOKEN_END = "\\|\\0*>";
+const BRACKETED_TOKEN = `\\[(?=${GAP}(?:/${GAP})?${spelt(BRACKETED)}${GAP}\\])`;
+
+/** Every match ends on the one character to replace. */
+const FANGS = new RegExp([TOKEN, TOKEN_END, BRACKETED_TOKEN, ROLE_PREFIX].join("|"), "gi");
+const REPLACEMENTS: Readonly<Record<string, string>> = { "<": "‹", ">": "›", "[": "(", ":": " (quoted):" };
+
+/**
+ * Makes text harmless as structure while keeping it readable: role prefixes, chat-template tokens,
+ * fence look-alikes, the fence's key and the opening of any marker.
+ * INVARIANT: defanging twice equals defanging once, so fenced history can be fenced again.
+ */
+export function defang(input: string, key: string): string {
+  const text = breakMarkers(input.replaceAll(key, "(key)"));
+  const shadow = shadowOf(text);
+  let result = "";
+  let done = 0;
+  FANGS.lastIndex = 0;
+  while (FANGS.test(shadow)) {
+    const at = FANGS.lastIndex - 1;
+    result += text.slice(done, at) + REPLACEMENTS[shadow[at] as string];
+    done = at + 1;
+    // The end of a token may also be the start of a role prefix.
+    if (shadow[at] === ">") FANGS.lastIndex = at;
+  }
+  return result + text.slice(done);
+}
+
+/** Serialising can put `[trust=` and a later `]` on one line, so no opening survives, closed or not. */
+function breakMarkers(text: string): string {
+  let result = "";
+  let done = 0;
+  for (let at = nextBracket(text, 0); at < text.length; at = nextBracket(text, at + 1)) {
+    if (!opensMarker(text, at)) continue;
+    result += `${text.slice(done, at)}(`;
+    done = at + 1;
+  }
+  return result + text.slice(done);
+}
+
+/** The text as it reads, at the same length, so that an offset in one is an offset in the other. */
+function shadowOf(text: string): string {
+  return text.replace(/[^\n\r -~]/gu, (character) => {
+    if ("\v\f\u0085\u2028\u2029".includes(character)) return "\n";
+    const reading = fold(character.codePointAt(0) as number);
+    return reading.length > 1 || reading === "\ufffd" ? character : reading.padEnd(character.length, "\0");
+  });
+}

@@ -1,0 +1,26 @@
+import * as z from "zod";
+import { DATA_CLASSES } from "./vocabulary.ts";
+
+const dataClass = z.enum(DATA_CLASSES);
+
+const group = z.strictObject({
+  dataClass: dataClass.optional().describe("The class of the group's tools, unless they have their own."),
+});
+
+const tool = z.strictObject({
+  group: z.string().min(1).describe("Any name. The group need not be declared."),
+  description: z.string().optional(),
+  dataClass: dataClass.optional().describe("Absent: the group's class, else secretAdjacent."),
+  requiresAdmin: z.boolean().optional(),
+  enabledByDefault: z.boolean().optional().describe("Absent: true."),
+});
+
+/** The default export of `catalog/index.ts`. */
+export const catalogSchema = z.strictObject({
+  groups: z.record(z.string(), group).optional(),
+  tools: z.record(z.string(), tool),
+});
+
+export type Catalog = z.infer<typeof catalogSchema>;
+export type CatalogGroup = z.infer<typeof group>;
+export type CatalogTool = z.infer<typeof tool>;

@@ -1,0 +1,62 @@
+import type { AdminMode, DataClass, Enforcement, FallbackReach, LogMode, Zone } from "./vocabulary.ts";
+
+/**
+ * The shape of `.toolgate/policy.json`. Everything is a sorted array, never an object keyed by a
+ * user's name, so equal meaning gives equal bytes and no name can be mistaken for `__proto__`.
+ */
+export interface CompiledPolicy {
+  format: typeof COMPILED_FORMAT;
+  /** SHA-256 of everything else in this object. */
+  revision: string;
+  environment: string | null;
+  log: LogMode;
+  fallbackReach: FallbackReach;
+  disabledGroups: string[];
+  tools: CompiledTool[];
+  providers: CompiledProvider[];
+  skills: CompiledSkill[];
+  configurations: CompiledConfiguration[];
+  callers: CompiledCaller[];
+}
+
+export const COMPILED_FORMAT = 1;
+
+export interface CompiledTool {
+  name: string;
+  group: string;
+  dataClass: DataClass;
+  requiresAdmin: boolean;
+  /** The tool's own switch. Its group's is in `disabledGroups`. */
+  enabled: boolean;
+  description?: string;
+}
+
+export interface CompiledProvider {
+  name: string;
+  zone: Zone;
+}
+
+/** A skill that has a list. One without has no opinion, so it is not compiled. */
+export interface CompiledSkill {
+  name: string;
+  allowedTools: string[];
+}
+
+export interface CompiledConfiguration {
+  name: string;
+  provider: string;
+  fallbacks: string[];
+  /** The worst zone that a run can reach. */
+  zone: Zone;
+  enforcement: Enforcement;
+  /** Empty means no restriction. */
+  allowedGroups: string[];
+  skills: string[];
+}
+
+export interface CompiledCaller {
+  name: string;
+  keys: { name: string; hash: string }[];
+  configurations: "*" | string[];
+  admin: AdminMode;
+}

@@ -1,0 +1,31 @@
+import * as z from "zod/mini";
+import { decision } from "./replies.ts";
+
+const maybe = z.nullable(z.string());
+
+/** One line of the decision log. It never holds a payload or a key. */
+export const logLine = z.object({
+  /** The format version, under a key that tells our lines from others in the same stream. */
+  toolgate: z.literal(1),
+  time: z.string(),
+  requestId: z.string(),
+  revision: z.string(),
+  environment: maybe,
+  caller: maybe,
+  keyName: maybe,
+  route: z.string(),
+  configuration: z.optional(z.string()),
+  userId: z.optional(z.string()),
+  /** As the gate saw it, after the caller's `admin` setting. */
+  admin: z.optional(z.boolean()),
+  selection: z.optional(z.array(z.string())),
+  decision: z.optional(decision),
+  listing: z.optional(z.object({ offered: z.number(), denied: z.number(), observed: z.array(z.string()) })),
+  results: z.optional(z.object({ count: z.number() })),
+  /** The request was refused with this code. */
+  error: z.optional(z.string()),
+  /** Names or lists were cut to keep the line within the platform's limit. */
+  truncated: z.optional(z.literal(true)),
+});
+
+export type LogLine = z.infer<typeof logLine>;

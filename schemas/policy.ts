@@ -1,0 +1,81 @@
+import * as z from "zod";
+import { ADMIN_MODES, DATA_CLASSES, ENFORCEMENTS, FALLBACK_REACHES, LIMITS, LOG_MODES, ZONES } from "./vocabulary.ts";
+
+/**
+ * Marks for the YAML reader, which otherwise forgives spelling and takes a bare key as absent.
+ * `exact`: only the listed spellings will do. `bare`: no value is an error, and this is the fix.
+ */
+export const reading = z.registry<{ exact?: true; bare?: string }>();
+
+export const name = z.string().min(1).max(LIMITS.name);
+export const names = z.array(name);
+export const version = z.literal(1).describe("The format of this file.");
+
+const enforcement = z
+  .enum(ENFORCEMENTS)
+  .optional()
+  .describe("observe logs a tool above its ceiling and still allows it; enforce denies it.")
+  .register(reading, { exact: true, bare: "Write `enforcement: observe` or `enforcement: enforce`." });
+
+const provider = z.strictObject({
+  adapter: name.optional().describe("What serves the models. It never affects a decision."),
+  zone: z.enum(ZONES).optional().describe("Where the provider runs. Absent: externalGlobal."),
+});
+
+const toggle = z.strictObject({
+  enabled: z.boolean().optional().register(reading, { bare: "Write `enabled: true` or `enabled: false`." }),
+});
+
+const skill = z.strictObject({
+  allowedTools: names
+    .optional()
+    .describe("Absent: no opinion. Empty: nothing.")
+    .register(reading, { bare: "Write `allowedTools: []` to allow nothing, or remove the key for no opinion." }),
+});
+
+const configuration = z.strictObject({
+  provider: name,
+  fallbacks: names.optional().describe("Other configurations that a run can fail over to."),
+  allowedGroups: names
+    .optional()
+    .describe("Absent or empty: no restriction.")
+    .register(reading, { bare: "List the groups, or remove the key to allow every group." }),
+  skills: names.optional(),
+  enforcement,
+  acceptCeiling: z.enum(DATA_CLASSES).optional().describe("Records that a fallback is meant to lower the ceiling."),
+});
+
+const keyHash = z.string().regex(/^sha256:[0-9a-fA-F]{64}$/, {
+  error: "Write `sha256:` and 64 hex digits, never the key itself. `toolgate key` prints both.",
+});
+
+const caller = z.strictObject({
+  keys: z.record(name, keyHash).optional().describe("Hashes of the caller's keys, each with a name for the log."),
+  configurations: z.union([z.literal("*"), names]).describe('The scalar "*" means all.'),
+  admin: z.enum(ADMIN_MODES).optional().describe("Absent: never. With asserted, the request says."),
+});
+
+/** Top-level keys that hold one value. */
+export const settings = {
+  enforcement,
+  fallbackReach: z.enum(FALLBACK_REACHES).optional().describe("chained follows a fallback's own fallbacks."),
+  log: z.enum(LOG_MODES).optional().describe("denied logs only denials and observed decisions."),
+};
+
+/** Top-level keys that hold entries by id. */
+export const sections = {
+  providers: z.record(name, provider).optional(),
+  groups: z.record(name, toggle).optional(),
+  tools: z.record(name, toggle).optional(),
+  skills: z.record(name, skill).optional(),
+  configurations: z.record(name, configuration).optional(),
+  callers: z.record(name, caller).optional(),
+};
+
+/** One YAML file under `policy/`, less its `x-` keys. */
+export const policyFileSchema = z.strictObject({ version, ...settings, ...sections });
+
+export type PolicyFile = z.infer<typeof policyFileSchema>;
+export type SettingName = keyof typeof settings;
+export type SectionName = keyof typeof sections;
+export type Entry<S extends SectionName> = NonNullable<PolicyFile[S]>[string];

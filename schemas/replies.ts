@@ -1,0 +1,44 @@
+/** Reply bodies. The Worker takes only their types. */
+import * as z from "zod/mini";
+import { DATA_CLASSES, EARLY_REASONS, ERROR_STATUS, REACH_REASONS, RESULT_TIERS, ZONES } from "./vocabulary.ts";
+
+const said = { tool: z.string(), message: z.string() };
+const reach = { dataClass: z.enum(DATA_CLASSES), zone: z.enum(ZONES), ceiling: z.enum(DATA_CLASSES) };
+const [yes, no] = [z.literal(true), z.literal(false)];
+
+/** INVARIANT: an early denial has no field that could carry a zone. */
+export const decision = z.union([
+  z.object({ ...said, allowed: yes, reason: z.literal("none"), observedOnly: no, ...reach }),
+  z.object({ ...said, allowed: yes, reason: z.enum(REACH_REASONS), observedOnly: yes, ...reach }),
+  z.object({ ...said, allowed: no, reason: z.enum(REACH_REASONS), observedOnly: no, ...reach }),
+  z.object({ ...said, allowed: no, reason: z.enum(EARLY_REASONS), observedOnly: no }),
+]);
+
+export const toolsReply = z.object({
+  tools: z.array(z.string()),
+  observed: z.array(z.string()),
+  denied: z.optional(z.array(decision)),
+});
+
+const stampedResult = z.looseObject({ trust_tier: z.enum(RESULT_TIERS) });
+
+export const stampReply = z.object({ results: z.array(stampedResult) });
+export const fenceReply = z.object({ key: z.string(), text: z.string(), instruction: z.string() });
+export const healthReply = z.object({ status: z.literal("ok") });
+
+/** An RFC 9457 problem document. */
+export const problem = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.number(),
+  code: z.enum(Object.keys(ERROR_STATUS)),
+  detail: z.string(),
+  field: z.optional(z.string()),
+});
+
+export type Decision = z.infer<typeof decision>;
+export type ToolsReply = z.infer<typeof toolsReply>;
+export type StampedResult = z.infer<typeof stampedResult>;
+export type StampReply = z.infer<typeof stampReply>;
+export type FenceReply = z.infer<typeof fenceReply>;
+export type Problem = z.infer<typeof problem>;

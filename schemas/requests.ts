@@ -1,0 +1,27 @@
+/** Request bodies. The Worker bundles these, so they use zod/mini. */
+import * as z from "zod/mini";
+
+const user = z.strictObject({ id: z.optional(z.string()), admin: z.optional(z.boolean()) });
+
+const run = {
+  configuration: z.string(),
+  user: z.optional(user),
+  selection: z.optional(z.array(z.string())),
+};
+
+export const fenceKey = z
+  .string()
+  .check(z.regex(/^[\w.~-]{16,128}$/, { error: "must be 16 to 128 characters of A-Z, a-z, 0-9, -, _, . and ~" }));
+
+const results = { results: z.array(z.unknown()) };
+
+export const decideRequest = z.strictObject({ ...run, tool: z.string() });
+export const toolsRequest = z.strictObject({ ...run, explain: z.optional(z.boolean()) });
+export const stampRequest = z.strictObject(results);
+export const fenceRequest = z.strictObject({ ...results, key: z.optional(fenceKey) });
+
+export type User = z.infer<typeof user>;
+export type DecideRequest = z.infer<typeof decideRequest>;
+export type ToolsRequest = z.infer<typeof toolsRequest>;
+export type StampRequest = z.infer<typeof stampRequest>;
+export type FenceRequest = z.infer<typeof fenceRequest>;

@@ -1,0 +1,22 @@
+import { OUTPUT, writeCompiled } from "../../compile/output.ts";
+import { loadProject } from "../../compile/project.ts";
+import { count } from "../../compile/words.ts";
+import { Faulty, type Options } from "../command.ts";
+import { renderDiagnostics } from "../diagnostics.ts";
+import { print, printError, printJson } from "../terminal.ts";
+
+export async function build({ root, env, format }: Options): Promise<number> {
+  const { project, diagnostics } = await loadProject(root, env);
+  if (!project) throw new Faulty(diagnostics);
+  const { compiled } = project.rules;
+  writeCompiled(root, compiled);
+  if (format === "json") {
+    printJson({ file: OUTPUT, revision: compiled.revision, diagnostics });
+    return 0;
+  }
+  const warnings = diagnostics.filter(({ severity }) => severity === "warning");
+  if (warnings.length > 0) printError(renderDiagnostics(warnings));
+  const sizes = `${count(compiled.tools.length, "tool")}, ${count(compiled.configurations.length, "configuration")}`;
+  print(`Wrote ${OUTPUT}: ${sizes}, revision ${compiled.revision.slice(0, 12)}.`);
+  return 0;
+}

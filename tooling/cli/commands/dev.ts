@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { watch } from "chokidar";
+import { writeCompiled } from "../../compile/output.ts";
+import { loadProject } from "../../compile/project.ts";
+import { readSource } from "../../compile/source.ts";
+import { messageOf } from "../../compile/words.ts";
+import { Failure, type Options, requireProject } from "../command.ts";
+import { type DevServer, startServer } from "../dev/server.ts";
+import { tour } from "../dev/tour.ts";
+import { renderDiagnostics } from "../diagnostics.ts";
+import { colour, print, printable, printError } from "../terminal.ts";
+import { makeKey } from "./key.ts";
+
+const USUAL_PORT = 8787;
+
+export async function dev(options: Options & { port?: number }): Promise<number> {
+  const { root } = options;
+  const stopped = new Promise((resolve) =>
+    process.once("SIGINT", resolve).once("SIGTERM", resolve).once("SIGHUP", resolve),
+  );
+  const { rules } = await requireProject(options);
+  writeCompiled(root, rules.compiled);
+  const { key, hash } = await makeKey();
+  const port = await choosePort(options.port);
+  const server = await startServer(rules.compiled, { root, port, keyHash: hash, variables: variablesOf(root) });
+
+  let queue = Promise.resolve();
+  let timer: NodeJS.Timeout | undefined;
+  const watcher = watch([join(root, "policy"), join(root, "catalog")], { ignoreInitial: true });
+  watcher.on("all", () => {
+    // An editor saves in several steps, so wait until it has finished.
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      queue = queue.then(() => reload(server, options)).catch((error) => printError(printable(messageOf(error))));
+    }, 100);
+  });
+  await new Promise<void>((resolve) => watcher.once("ready", resolve));
+
+  try {
+    if (options.format === "json") print(JSON.stringify({ url: server.url, key, revision: rules.compiled.revision }));
+    else {
+      print(`${colour.green("toolgate is running")} at ${server.url}\nKey for this run, on loopback only: ${key}`);
+      await tour(rules, server.url, key);
+      print("\nReady. Edit policy/ or catalog/, and the next answer follows. Ctrl-C stops.");
+    }
+    await stopped;
+  } finally {
+    clearTimeout(timer);
+    await Promise.all([watcher.close(), server.stop()]);
+  }
+  return 0;
+}
+
+async function reload(server: DevServer, { root, env }: Options): Promise<void> {
+  const { project, diagnostics } = await loadProject(root, env);
+  const serious = diagnostics.filter(({ severity }) => severity !== "note");
+  if (serious.length > 0) printError(renderDiagnostics(serious));
+  if (!project) return printError("The last good policy keeps serving.");
+  writeCompiled(root, project.rules.compiled);
+  await server.load(project.rules.compiled);
+  printError(`Reloaded: revision ${project.rules.compiled.revision.slice(0, 12)}.`);
+}
+
+/** Variables and secrets come from wrangler's `.dev.vars`. The emergency stop may also come from the shell. */
+function variablesOf(root: string): Record<string, string> {
+  const file = join(root, ".dev.vars");
+  const variables = existsSync(file) ? (parseEnv(readSource(file, ".dev.vars").text) as Record<string, string>) : {};
+  const { TOOLGATE_DISABLE } = process.env;
+  return TOOLGATE_DISABLE ? { ...variables, TOOLGATE_DISABLE } : variables;
+}
+
+async function choosePort(asked: number | undefined): Promise<number> {
+  const port = asked ?? USUAL_PORT;
+  const probe = createServer();
+  const free = await new Promise((resolve) => {
+    probe.once("error", () => resolve(false)).listen(port, "127.0.0.1", () => probe.close(() => resolve(true)));
+  });
+  if (!free && asked !== undefined) throw new Failure(`Port ${port} is in use. Pass another, or --port 0 for any.`);
+  return free ? port : 0;
+}

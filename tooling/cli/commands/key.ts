@@ -1,0 +1,21 @@
+import { randomBytes } from "node:crypto";
+import { sha256 } from "../../../functions/digest.ts";
+import type { Options } from "../command.ts";
+import { print, printJson } from "../terminal.ts";
+
+/** 256 random bits, so a plain hash is safe to keep in git. The prefix lets secret scanners find a leaked key. */
+export async function makeKey(): Promise<{ key: string; hash: string }> {
+  const key = `tg_${randomBytes(32).toString("base64url")}`;
+  return { key, hash: await sha256(key) };
+}
+
+export async function key({ format }: Options): Promise<number> {
+  const made = await makeKey();
+  if (format === "json") printJson(made);
+  else {
+    print(`key:  ${made.key}\nhash: ${made.hash}\n`);
+    print("Give the key to the agent as a secret; it is stored nowhere else. Put the hash in a policy file:\n");
+    print(`callers:\n  my-agent:\n    keys:\n      first: "${made.hash}"\n    configurations: [my-configuration]`);
+  }
+  return 0;
+}

@@ -1,0 +1,90 @@
+/** Runs the Worker on workerd, through wrangler, on loopback. */
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { extname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import type { CompiledPolicy } from "../../../schemas/compiled.ts";
+import { replaceFile } from "../../compile/output.ts";
+import { Failure } from "../command.ts";
+
+export interface DevServer {
+  readonly url: string;
+  /** Resolves once answers come from this policy. */
+  load(compiled: CompiledPolicy): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export interface DevSettings {
+  readonly root: string;
+  readonly port: number;
+  readonly keyHash: string;
+  readonly variables: Readonly<Record<string, string>>;
+}
+
+export const COMPATIBILITY_DATE = "2026-04-01";
+const APP = fileURLToPath(new URL(`../../../functions/http/app${extname(import.meta.url)}`, import.meta.url));
+
+export async function startServer(compiled: CompiledPolicy, settings: DevSettings): Promise<DevServer> {
+  const wrangler = loadWrangler(settings.root);
+  // The entry that knows the throwaway key lives outside the project, where no deploy can pick it up.
+  const folder = mkdtempSync(join(tmpdir(), "toolgate-dev-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  const writeEntry = (policy: CompiledPolicy): void =>
+    replaceFile(
+      join(folder, "worker.js"),
+      `import { createApp } from ${JSON.stringify(APP)};\nexport default createApp(${JSON.stringify(policy)}, "${settings.keyHash}");\n`,
+    );
+  writeEntry(compiled);
+  const config = join(folder, "wrangler.json");
+  writeFileSync(
+    config,
+    JSON.stringify({ name: "toolgate-dev", main: "worker.js", compatibility_date: COMPATIBILITY_DATE }),
+  );
+
+  const worker = await wrangler.unstable_startWorker({
+    config,
+    bindings: Object.fromEntries(
+      Object.entries(settings.variables).map(([name, value]) => [name, { type: "secret_text", value }]),
+    ),
+    dev: {
+      server: { hostname: "127.0.0.1", port: settings.port },
+      inspector: false,
+      persist: false,
+      logLevel: "error",
+    },
+  });
+  const url = (await worker.url).origin;
+  await untilServing(url, compiled.revision);
+  return {
+    url,
+    async load(policy) {
+      writeEntry(policy);
+      await untilServing(url, policy.revision);
+    },
+    stop: () => worker.dispose(),
+  };
+}
+
+function loadWrangler(root: string): typeof import("wrangler") {
+  process.env.WRANGLER_SEND_METRICS = "false";
+  process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
+  for (const from of [join(root, "package.json"), import.meta.url]) {
+    try {
+      return createRequire(from)("wrangler");
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "MODULE_NOT_FOUND") throw error;
+    }
+  }
+  throw new Failure("`toolgate dev` needs wrangler, which brings workerd. Run `npm install --save-dev wrangler`.");
+}
+
+async function untilServing(url: string, revision: string): Promise<void> {
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(50)) {
+    const response = await fetch(`${url}/healthz`, { signal: AbortSignal.timeout(5_000) }).catch(() => undefined);
+    await response?.body?.cancel();
+    if (response?.headers.get("toolgate-revision") === revision) return;
+  }
+  throw new Failure("workerd did not serve the policy within a minute.");
+}

@@ -1,0 +1,45 @@
+/** Prints diagnostics. */
+import type { Diagnostic, Severity } from "../compile/diagnostic.ts";
+import { count } from "../compile/words.ts";
+import { colour, printable } from "./terminal.ts";
+
+const PAINT: Readonly<Record<Severity, (text: string) => string>> = {
+  error: colour.red,
+  warning: colour.yellow,
+  note: colour.cyan,
+};
+
+export function renderDiagnostic({
+  severity,
+  code,
+  message,
+  file,
+  line,
+  column,
+  endColumn,
+  source,
+  fix,
+}: Diagnostic): string {
+  const paint = PAINT[severity];
+  const gutter = " ".repeat(`${line}`.length);
+  const shown = (text: string): string => printable(text.replaceAll("\t", " "));
+  const lines = [
+    `${colour.bold(paint(`${severity}[${code}]`))}: ${colour.bold(printable(message))}`,
+    `${gutter}${colour.dim("-->")} ${printable(file)}:${line}:${column}`,
+  ];
+  if (source !== "" && column <= source.length + 1) {
+    const caret = " ".repeat(shown(source.slice(0, column - 1)).length) + "^".repeat(endColumn - column);
+    lines.push(`${colour.dim(`${line} |`)} ${shown(source)}`, `${colour.dim(`${gutter} |`)} ${paint(caret)}`);
+  }
+  return [...lines, `${gutter} ${colour.dim("=")} fix: ${printable(fix)}`, ""].join("\n");
+}
+
+/** `2 errors, 1 warning` */
+export function tally(diagnostics: readonly Diagnostic[]): string {
+  const amount = (severity: Severity): number => diagnostics.filter((found) => found.severity === severity).length;
+  return `${count(amount("error"), "error")}, ${count(amount("warning"), "warning")}`;
+}
+
+export function renderDiagnostics(diagnostics: readonly Diagnostic[]): string {
+  return [...diagnostics.map(renderDiagnostic), `${tally(diagnostics)}.`].join("\n");
+}

@@ -1,0 +1,77 @@
+/** A validated policy and catalog to the compiled policy. */
+import { createHash } from "node:crypto";
+import {
+  COMPILED_FORMAT,
+  type CompiledCaller,
+  type CompiledConfiguration,
+  type CompiledPolicy,
+  type CompiledTool,
+} from "../../schemas/compiled.ts";
+import { DEFAULT_CLASS, DEFAULT_ZONE, type FallbackReach } from "../../schemas/vocabulary.ts";
+import type { LoadedCatalog } from "./catalog.ts";
+import { byText } from "./diagnostic.ts";
+import type { Policy } from "./policy.ts";
+import { worstZones, zoneOfProvider } from "./reach.ts";
+
+/** INVARIANT: equal meaning gives equal bytes, so defaults are filled in and every list is sorted. */
+export function compile(policy: Policy, catalog: LoadedCatalog, environment: string | null): CompiledPolicy {
+  const fallbackReach = policy.fallbackReach?.data ?? "direct";
+  const content: Omit<CompiledPolicy, "format" | "revision"> = {
+    environment,
+    log: policy.log?.data ?? "all",
+    fallbackReach,
+    disabledGroups: byName(policy.groups).flatMap(([name, { data }]) => (data.enabled === false ? [name] : [])),
+    tools: compileTools(policy, catalog),
+    providers: byName(policy.providers).map(([name]) => ({ name, zone: zoneOfProvider(policy, name) })),
+    skills: byName(policy.skills).flatMap(([name, { data }]) =>
+      data.allowedTools ? [{ name, allowedTools: sorted(data.allowedTools) }] : [],
+    ),
+    configurations: compileConfigurations(policy, fallbackReach),
+    callers: compileCallers(policy),
+  };
+  const revision = createHash("sha256")
+    .update(JSON.stringify([COMPILED_FORMAT, content]))
+    .digest("hex");
+  return { format: COMPILED_FORMAT, revision, ...content };
+}
+
+function compileTools(policy: Policy, catalog: LoadedCatalog): CompiledTool[] {
+  return byName(catalog.tools).map(([name, tool]) => ({
+    name,
+    group: tool.group,
+    dataClass: tool.dataClass ?? catalog.groups.get(tool.group)?.dataClass ?? DEFAULT_CLASS,
+    requiresAdmin: tool.requiresAdmin ?? false,
+    enabled: policy.tools.get(name)?.data.enabled ?? tool.enabledByDefault ?? true,
+    description: tool.description || undefined,
+  }));
+}
+
+function compileConfigurations(policy: Policy, reach: FallbackReach): CompiledConfiguration[] {
+  const zones = worstZones(policy, reach);
+  return byName(policy.configurations).map(([name, { data }]) => ({
+    name,
+    provider: data.provider ?? "",
+    fallbacks: sorted(data.fallbacks).filter((fallback) => fallback !== name),
+    zone: zones.get(name)?.zone ?? DEFAULT_ZONE,
+    enforcement: data.enforcement ?? policy.enforcement?.data ?? "observe",
+    allowedGroups: sorted(data.allowedGroups),
+    skills: sorted(data.skills).filter((skill) => policy.skills.get(skill)?.data.allowedTools),
+  }));
+}
+
+function compileCallers(policy: Policy): CompiledCaller[] {
+  return byName(policy.callers).map(([name, { data }]) => ({
+    name,
+    keys: byName(Object.entries(data.keys ?? {})).map(([key, hash = ""]) => ({ name: key, hash: hash.toLowerCase() })),
+    configurations: data.configurations === "*" ? "*" : sorted(data.configurations),
+    admin: data.admin ?? "never",
+  }));
+}
+
+function byName<T>(entries: Iterable<[string, T]>): [string, T][] {
+  return [...entries].sort(([a], [b]) => byText(a, b));
+}
+
+export function sorted(names: Iterable<string> = []): string[] {
+  return [...new Set(names)].sort(byText);
+}

@@ -1,0 +1,78 @@
+import { type Place, positionOf } from "./source.ts";
+
+export type Severity = "error" | "warning" | "note";
+
+/** Every diagnostic's stable code, with its severity. */
+export const CODES = {
+  "no-policy": "error",
+  "unknown-environment": "error",
+  "unreadable-file": "error",
+  "yaml-syntax": "error",
+  "yaml-expansion": "error",
+  "unknown-version": "error",
+  "unknown-key": "error",
+  "catalog-only": "error",
+  "missing-key": "error",
+  "missing-value": "error",
+  "invalid-value": "error",
+  duplicate: "error",
+  "undefined-reference": "error",
+  "shared-key": "error",
+  "invalid-catalog": "error",
+  "missing-zone": "warning",
+  "lowered-ceiling": "warning",
+  "deeper-zone": "warning",
+  "empty-allowed-groups": "warning",
+  "near-miss": "warning",
+  "ignored-file": "warning",
+  "environment-not-built": "warning",
+  "unknown-name": "note",
+  "stale-accept-ceiling": "note",
+  "empty-file": "note",
+} as const satisfies Record<string, Severity>;
+export type Code = keyof typeof CODES;
+
+export interface Diagnostic {
+  severity: Severity;
+  code: Code;
+  message: string;
+  file: string;
+  line: number;
+  column: number;
+  endColumn: number;
+  /** The line at fault. */
+  source: string;
+  fix: string;
+}
+
+export type Report = (code: Code, place: Place, message: string, fix: string) => void;
+
+export interface Collector {
+  readonly report: Report;
+  /** In file order. A fault inside an anchor counts once, however often the anchor is used. */
+  diagnostics(): Diagnostic[];
+}
+
+export function collector(): Collector {
+  const found = new Map<string, Diagnostic>();
+  return {
+    report(code, place, message, fix) {
+      const { line, column, text } = positionOf(place);
+      const endColumn = Math.max(column + 1, Math.min(column + place.end - place.start, text.length + 1));
+      const file = place.source.path;
+      const diagnostic = { severity: CODES[code], code, message, file, line, column, endColumn, source: text, fix };
+      found.set(`${file}:${place.start}:${message}`, diagnostic);
+    },
+    diagnostics: () =>
+      [...found.values()].sort((a, b) => byText(a.file, b.file) || a.line - b.line || a.column - b.column),
+  };
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some(({ severity }) => severity === "error");
+}
+
+/** The same order on every machine, whatever its locale. */
+export function byText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}

@@ -1,0 +1,50 @@
+/** Gives each provider without a zone one. This is the only place where an adapter suggests a zone. */
+import { DEFAULT_ZONE, type Zone } from "../../schemas/vocabulary.ts";
+import type { Report } from "./diagnostic.ts";
+import { addField, applyEdits } from "./edit.ts";
+import { readPolicy } from "./policy.ts";
+import { positionOf, type Source, topOf } from "./source.ts";
+
+export interface Migration {
+  readonly before: Source;
+  readonly after: Source;
+  readonly providers: { provider: string; zone: Zone; file: string; line: number }[];
+}
+
+export function planMigration(before: Source, report: Report): Migration {
+  const unjudged = [...readPolicy([before], report).providers]
+    .filter(([, entry]) => entry.data.zone === undefined)
+    .map(
+      ([provider, entry]) =>
+        ({ provider, entry, zone: entry.data.adapter === "ollama" ? "local" : DEFAULT_ZONE }) as const,
+    );
+  const after = applyEdits(
+    before,
+    unjudged.map(({ entry, zone }) => addField(entry, "zone", zone)),
+  );
+
+  // An anchor can carry an edit to places that it was not meant for, so the result is read back.
+  let faults = 0;
+  const { providers } = readPolicy([after], (code) => void (code === "empty-file" || faults++));
+  if (
+    unjudged.length > 0 &&
+    (faults > 0 || unjudged.some(({ provider, zone }) => providers.get(provider)?.data.zone !== zone))
+  ) {
+    report(
+      "invalid-value",
+      topOf(before),
+      "Zones cannot be added to this file safely.",
+      "Mend its errors, or add `zone:` by hand.",
+    );
+  }
+  return {
+    before,
+    after,
+    providers: unjudged.map(({ provider, zone, entry }) => ({
+      provider,
+      zone,
+      file: before.path,
+      line: positionOf(entry.key).line,
+    })),
+  };
+}

@@ -1,0 +1,20 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { CompiledPolicy } from "../../schemas/compiled.ts";
+
+export const OUTPUT = ".toolgate/policy.json";
+
+/** Replaces a file in one step, so that no reader sees half of it. An unchanged file is left alone, and wakes no watcher. */
+export function replaceFile(path: string, content: string | Buffer): void {
+  const exists = existsSync(path);
+  if (exists && readFileSync(path).equals(Buffer.from(content))) return;
+  const file = exists ? realpathSync(path) : path;
+  mkdirSync(dirname(file), { recursive: true });
+  const draft = `${file}.${process.pid}.tmp`;
+  writeFileSync(draft, content);
+  renameSync(draft, file);
+}
+
+export function writeCompiled(root: string, compiled: CompiledPolicy): void {
+  replaceFile(join(root, OUTPUT), `${JSON.stringify(compiled)}\n`);
+}

@@ -1,0 +1,69 @@
+/** Many YAML files to one policy. */
+import { quote } from "../../functions/error.ts";
+import {
+  type Entry,
+  type PolicyFile,
+  policyFileSchema,
+  type SectionName,
+  type SettingName,
+  sections,
+  settings,
+} from "../../schemas/policy.ts";
+import type { Report } from "./diagnostic.ts";
+import { readDocument, type Salvaged } from "./read.ts";
+import { type Source, topOf } from "./source.ts";
+import { type Member, memberOf, type Node, parseYaml, reportDuplicate } from "./yaml.ts";
+
+/** A setting or an entry, with the YAML that it came from. */
+export interface Defined<T> extends Member {
+  readonly data: T;
+}
+
+export type Policy = { [S in SettingName]?: Defined<PolicyFile[S]> } & {
+  [S in SectionName]: Map<string, Defined<Salvaged<Entry<S>>>>;
+};
+
+const SETTINGS = Object.keys(settings) as SettingName[];
+const SECTIONS = Object.keys(sections) as SectionName[];
+
+/** Reads the files of one layer: the base, or an environment. */
+export function readPolicy(sources: readonly Source[], report: Report): Policy {
+  const policy = {} as Policy;
+  for (const section of SECTIONS) policy[section] = new Map();
+  for (const source of sources) {
+    const { documents, broken } = parseYaml(source, report);
+    if (documents.length === 0 && !broken) report("empty-file", topOf(source), "The file says nothing.", "Remove it.");
+    // What a broken file defines still counts, or every reference to it would be an error too.
+    for (const document of documents) addDocument(policy, document, broken ? () => {} : report);
+  }
+  return policy;
+}
+
+function addDocument(policy: Policy, document: Node, report: Report): void {
+  const file = readDocument(policyFileSchema, document, report);
+  for (const setting of SETTINGS) {
+    const member = memberOf(document, setting);
+    const earlier = policy[setting];
+    if (member && earlier) reportDuplicate(report, `Setting ${quote(setting)}`, earlier.key, member.key);
+    else if (member) Object.assign(policy, { [setting]: { ...member, data: file?.[setting] } });
+  }
+  for (const section of SECTIONS) {
+    const entries: Map<string, Defined<object>> = policy[section];
+    const node = memberOf(document, section)?.value;
+    for (const [id, data] of Object.entries(file?.[section] ?? {})) {
+      const member = memberOf(node, id) as Member;
+      const earlier = entries.get(id);
+      if (earlier) reportDuplicate(report, `${quote(id)} in ${section}`, earlier.key, member.key);
+      else entries.set(id, { ...member, data: data ?? {} });
+    }
+  }
+}
+
+/** An environment's setting or entry replaces the base's, whole. */
+export function overlay(base: Policy, environment: Policy): Policy {
+  const merged = SECTIONS.map((section) => [
+    section,
+    new Map<string, unknown>([...base[section], ...environment[section]]),
+  ]);
+  return { ...base, ...environment, ...Object.fromEntries(merged) };
+}

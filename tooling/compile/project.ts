@@ -1,0 +1,69 @@
+/** The compiler's stages in a line: files, policy, checks, compiled policy. */
+import { loadRules, type Rules } from "../../functions/gate/rules.ts";
+import { type LoadedCatalog, loadCatalog } from "./catalog.ts";
+import { compile } from "./compile.ts";
+import { collector, type Diagnostic, hasErrors, type Report } from "./diagnostic.ts";
+import { checkEnvironments } from "./environments.ts";
+import { ENVIRONMENTS, environmentsOf, POLICY, readYamlFiles } from "./files.ts";
+import { overlay, type Policy, readPolicy } from "./policy.ts";
+import { checkCatalogNames, checkKeys, checkReferences } from "./references.ts";
+import { topOf } from "./source.ts";
+import { warnOfDefaults, warnOfFallbacks } from "./warnings.ts";
+
+/** A policy without errors, in source and in compiled form. */
+export interface Project {
+  readonly policy: Policy;
+  readonly catalog: LoadedCatalog;
+  readonly rules: Rules;
+}
+
+export interface Loaded {
+  readonly diagnostics: Diagnostic[];
+  /** Absent if there is an error. */
+  readonly project: Project | undefined;
+}
+
+/** Reads the base and the catalog once. The function that it returns compiles them for any environment. */
+export async function openProject(root: string): Promise<(environment?: string) => Loaded> {
+  const shared: Parameters<Report>[] = [];
+  const remember: Report = (...details) => void shared.push(details);
+  const sources = readYamlFiles(root, POLICY, remember);
+  if (sources.length === 0) {
+    remember(
+      "no-policy",
+      topOf(POLICY),
+      "There are no YAML files in policy/.",
+      "Name the project's folder with -C, or run `toolgate init`.",
+    );
+  }
+  const base = readPolicy(sources, remember);
+  const catalog = await loadCatalog(root, remember);
+
+  return (environment) => {
+    const { report, diagnostics } = collector();
+    for (const details of shared) report(...details);
+    checkEnvironments(root, environment, report);
+    const known = environment !== undefined && environmentsOf(root).includes(environment);
+    const policy = known
+      ? overlay(base, readPolicy(readYamlFiles(root, `${ENVIRONMENTS}/${environment}`, report), report))
+      : base;
+    const project = assemble(policy, catalog, environment ?? null, report);
+    const found = diagnostics();
+    return { diagnostics: found, project: hasErrors(found) ? undefined : project };
+  };
+}
+
+export async function loadProject(root: string, environment?: string): Promise<Loaded> {
+  return (await openProject(root))(environment);
+}
+
+/** Compiles even a faulty policy, since the warnings need the gate. The caller discards it if there are errors. */
+export function assemble(policy: Policy, catalog: LoadedCatalog, environment: string | null, report: Report): Project {
+  const rules = loadRules(compile(policy, catalog, environment));
+  checkReferences(policy, report);
+  checkKeys(policy, report);
+  if (catalog.whole) checkCatalogNames(policy, catalog, report);
+  warnOfDefaults(policy, report);
+  warnOfFallbacks(policy, rules, report);
+  return { policy, catalog, rules };
+}

@@ -1,0 +1,50 @@
+/** Which providers a configuration can reach. Linear in the size of the policy, cycles or not. */
+import { DEFAULT_ZONE, type FallbackReach, ZONES, type Zone } from "../../schemas/vocabulary.ts";
+import type { Policy } from "./policy.ts";
+
+/** How a configuration gets to a provider: through its fallback `via` (absent for its own), ending in `source`. */
+export interface Way {
+  readonly source: string;
+  readonly via?: string;
+}
+
+export interface Reach extends Way {
+  readonly zone: Zone;
+}
+
+export function zoneOfProvider(policy: Policy, provider: string | undefined): Zone {
+  return policy.providers.get(provider ?? "")?.data.zone ?? DEFAULT_ZONE;
+}
+
+/** The configurations that can reach a provider of some kind, each with its shortest way there. */
+export function reaching(
+  policy: Policy,
+  reach: FallbackReach,
+  isOfKind: (provider: string) => boolean,
+): Map<string, Way> {
+  const fallingBackTo = new Map<string, string[]>();
+  const ways = new Map<string, Way>();
+  for (const [name, { data }] of policy.configurations) {
+    if (isOfKind(data.provider ?? "")) ways.set(name, { source: name });
+    for (const fallback of data.fallbacks ?? []) {
+      const names = fallingBackTo.get(fallback) ?? [];
+      names.push(name);
+      fallingBackTo.set(fallback, names);
+    }
+  }
+  for (const [via, way] of ways) {
+    if (reach === "direct" && way.via !== undefined) break;
+    for (const name of fallingBackTo.get(via) ?? []) if (!ways.has(name)) ways.set(name, { source: way.source, via });
+  }
+  return ways;
+}
+
+/** The worst zone that each configuration can reach. */
+export function worstZones(policy: Policy, reach: FallbackReach): Map<string, Reach> {
+  const worst = new Map<string, Reach>();
+  for (const zone of ZONES) {
+    const ways = reaching(policy, reach, (provider) => zoneOfProvider(policy, provider) === zone);
+    for (const [name, way] of ways) worst.set(name, { ...way, zone });
+  }
+  return worst;
+}

@@ -1,0 +1,89 @@
+/** Checks that names lead somewhere. */
+import { quote } from "../../functions/error.ts";
+import type { LoadedCatalog } from "./catalog.ts";
+import type { Report } from "./diagnostic.ts";
+import type { Policy } from "./policy.ts";
+import { nameOf, type Place } from "./source.ts";
+import { didYouMean, nearestIn } from "./words.ts";
+import { type Member, placeIn } from "./yaml.ts";
+
+type Check = (name: string, place: Place) => void;
+
+function checkEach(check: Check, entry: Member, field: string, names: readonly (string | undefined)[] = []): void {
+  for (const name of names) if (name !== undefined) check(name, placeIn(entry, field, name));
+}
+
+/** What the policy itself must define. */
+export function checkReferences(policy: Policy, report: Report): void {
+  function defined(kind: "provider" | "configuration" | "skill"): Check {
+    const entries = policy[`${kind}s`];
+    const nearest = nearestIn(entries.keys());
+    return (name, place) => {
+      if (entries.has(name)) return;
+      let fix = didYouMean(nearest(name), `Define it under ${kind}s, or remove it here.`);
+      if (name === "*") fix = 'In a list, "*" is a name. A caller gets every configuration with `configurations: "*"`.';
+      if (kind === "configuration" && policy.providers.has(name))
+        fix = "That is a provider. Name a configuration that uses it.";
+      report("undefined-reference", place, `There is no ${kind} ${quote(name)}.`, fix);
+    };
+  }
+  const [provider, configuration, skill] = [defined("provider"), defined("configuration"), defined("skill")];
+  for (const entry of policy.configurations.values()) {
+    checkEach(provider, entry, "provider", [entry.data.provider]);
+    checkEach(configuration, entry, "fallbacks", entry.data.fallbacks);
+    checkEach(skill, entry, "skills", entry.data.skills);
+  }
+  for (const entry of policy.callers.values()) {
+    const { configurations } = entry.data;
+    if (configurations !== "*") checkEach(configuration, entry, "configurations", configurations);
+  }
+}
+
+/** A key must say who is calling, and under which name. */
+export function checkKeys(policy: Policy, report: Report): void {
+  const owners = new Map<string, string>();
+  for (const [caller, entry] of policy.callers) {
+    for (const [name, hash] of Object.entries(entry.data.keys ?? {})) {
+      if (hash === undefined) continue;
+      const place = placeIn(entry, "keys", name);
+      const earlier = owners.get(hash.toLowerCase());
+      const owner = `${quote(caller)} (${nameOf(place)})`;
+      if (earlier)
+        report(
+          "shared-key",
+          place,
+          `One key stands under ${earlier} and ${owner}.`,
+          "Make another with `toolgate key`.",
+        );
+      else owners.set(hash.toLowerCase(), owner);
+    }
+  }
+}
+
+export function groupsOf(catalog: LoadedCatalog): Set<string> {
+  return new Set([...catalog.groups.keys(), ...Array.from(catalog.tools.values(), (tool) => tool.group)]);
+}
+
+/** A name that the catalog lacks is inert. That is proper use, unless it looks like a slip. */
+export function checkCatalogNames(policy: Policy, catalog: LoadedCatalog, report: Report): void {
+  function installed(kind: "group" | "tool", names: ReadonlySet<string>): Check {
+    const nearest = nearestIn(names);
+    return (name, place) => {
+      if (names.has(name)) return;
+      const message = `The catalog has no ${kind} ${quote(name)}.`;
+      const near = nearest(name);
+      if (near !== undefined) report("near-miss", place, message, didYouMean(near, ""));
+      else if (name.split(/[\s,;]+/).some((part) => names.has(part))) {
+        report("near-miss", place, message, "If these are several names, write them as a list: [a, b].");
+      } else
+        report("unknown-name", place, message, "Nothing, if it is installed later: until then this has no effect.");
+    };
+  }
+  const group = installed("group", groupsOf(catalog));
+  const tool = installed("tool", new Set(catalog.tools.keys()));
+  for (const [name, entry] of policy.groups) group(name, entry.key);
+  for (const [name, entry] of policy.tools) tool(name, entry.key);
+  for (const entry of policy.skills.values()) checkEach(tool, entry, "allowedTools", entry.data.allowedTools);
+  for (const entry of policy.configurations.values())
+    checkEach(group, entry, "allowedGroups", entry.data.allowedGroups);
+}

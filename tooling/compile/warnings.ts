@@ -1,0 +1,91 @@
+/** Things that are valid, and often not what their author meant. */
+import { quote } from "../../functions/error.ts";
+import { judge } from "../../functions/gate/judge.ts";
+import { type Configuration, configurationNamed, inZone, type Rules, type Tool } from "../../functions/gate/rules.ts";
+import { CEILINGS, type Zone } from "../../schemas/vocabulary.ts";
+import type { Report } from "./diagnostic.ts";
+import type { Policy } from "./policy.ts";
+import { type Reach, worstZones, zoneOfProvider } from "./reach.ts";
+import { count } from "./words.ts";
+import { memberOf, placeIn } from "./yaml.ts";
+
+export function warnOfDefaults(policy: Policy, report: Report): void {
+  for (const [name, entry] of policy.providers) {
+    if ((memberOf(entry.value, "zone")?.value.kind ?? "empty") !== "empty") continue;
+    const message = `Provider ${quote(name)} has no zone, so it counts as externalGlobal.`;
+    report("missing-zone", entry.key, message, "Add `zone:`, or run `toolgate migrate --write`.");
+  }
+  for (const entry of policy.configurations.values()) {
+    if (entry.data.allowedGroups?.length !== 0) continue;
+    const fix = "Remove the key to allow every group. To allow nothing, use a skill with `allowedTools: []`.";
+    report("empty-allowed-groups", placeIn(entry, "allowedGroups"), "An empty list allows every group, not none.", fix);
+  }
+}
+
+export function warnOfFallbacks(policy: Policy, rules: Rules, report: Report): void {
+  const zones = worstZones(policy, rules.compiled.fallbackReach);
+  const chained = policy.fallbackReach?.data ? zones : worstZones(policy, "chained");
+  const costOf = costCounter(rules);
+  const providerOf = ({ source }: Reach): string => policy.configurations.get(source)?.data.provider ?? "";
+  // A provider that is undefined, or whose zone is misspelt, has its error already.
+  const isSound = (reach: Reach): boolean => {
+    const provider = policy.providers.get(providerOf(reach));
+    return (
+      provider !== undefined &&
+      (provider.data.zone !== undefined || memberOf(provider.value, "zone")?.value.kind !== "text")
+    );
+  };
+  const way = (reach: Reach): string =>
+    `Fallback ${quote(reach.via ?? "")} reaches ${quote(providerOf(reach))} (${reach.zone})`;
+
+  for (const [name, entry] of policy.configurations) {
+    const [reach, deepest] = [zones.get(name) as Reach, chained.get(name) as Reach];
+    const { provider, acceptCeiling } = entry.data;
+    const ceiling = CEILINGS[reach.zone];
+    if (acceptCeiling !== ceiling && isSound(reach)) {
+      if (reach.via !== undefined) {
+        const own = zoneOfProvider(policy, provider);
+        const cost = count(costOf(configurationNamed(rules, name), own), "tool");
+        const message = `${way(reach)}. That lowers the ceiling of ${quote(name)} from ${CEILINGS[own]} to ${ceiling}, which costs it ${cost}.`;
+        const fix = `Remove the fallback, or record that this is intended: \`acceptCeiling: ${ceiling}\`.`;
+        report("lowered-ceiling", placeIn(entry, "fallbacks", reach.via), message, fix);
+      } else if (acceptCeiling) {
+        report(
+          "stale-accept-ceiling",
+          placeIn(entry, "acceptCeiling"),
+          `The ceiling is ${ceiling}, and no fallback lowers it.`,
+          "Remove the key.",
+        );
+      }
+    }
+    if (deepest.zone !== reach.zone && isSound(deepest)) {
+      const message = `${way(deepest)} further down its chain, which the zone of ${quote(name)} (${reach.zone}) does not count.`;
+      const fix =
+        "Set `fallbackReach: chained` if your router follows a fallback's fallbacks, else `fallbackReach: direct`.";
+      report("deeper-zone", placeIn(entry, "fallbacks", deepest.via), message, fix);
+    }
+  }
+}
+
+/** Counts the tools that an admin would have in the configuration's own zone, and lacks in the one that it reaches. */
+function costCounter(rules: Rules): (configuration: Configuration, own: Zone) => number {
+  // Without skills, tools that are alike fare alike, so the gate is asked once for each kind.
+  const kinds = new Map<string, [Tool, number]>();
+  for (const tool of rules.tools.values()) {
+    const kind = `${tool.rank} ${tool.enabled} ${tool.group}`;
+    kinds.set(kind, [tool, (kinds.get(kind)?.[1] ?? 0) + 1]);
+  }
+  return (configuration, own) => {
+    const reached = { configuration, admin: true };
+    const home = { configuration: { ...configuration, ...inZone(own) }, admin: true };
+    const isLost = (tool: Tool | undefined): boolean =>
+      judge(tool, reached) === "trustZone" && judge(tool, home) !== "trustZone";
+    if (configuration.skillLists.length > 0) {
+      const listed = new Set(configuration.skillLists.flatMap((list) => [...list]));
+      return [...listed].filter((name) => isLost(rules.tools.get(name))).length;
+    }
+    let lost = 0;
+    for (const [tool, amount] of kinds.values()) if (isLost(tool)) lost += amount;
+    return lost;
+  };
+}
