@@ -22,6 +22,7 @@ configurations:
     provider: ollama
     fallbacks: [cloud]
     acceptCeiling: editorContent
+    allowedGroups: [content, files, rag, structure]
 
   research:
     provider: mistral

@@ -22,9 +22,10 @@ const provider = z.strictObject({
   zone: z.enum(ZONES).optional().describe("Where the provider runs. Absent: externalGlobal."),
 });
 
-const toggle = z.strictObject({
-  enabled: z.boolean().optional().register(reading, { bare: "Write `enabled: true` or `enabled: false`." }),
-});
+const SAY_WHICH = { bare: "Write `enabled: true` or `enabled: false`." };
+const toggle = z
+  .strictObject({ enabled: z.boolean().optional().register(reading, SAY_WHICH) })
+  .register(reading, SAY_WHICH);
 
 const skill = z.strictObject({
   allowedTools: names

@@ -18,6 +18,11 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Verbatim);
 }
 
+/** Whether a value can have members or a `toJSON` of its own. */
+export function isComposite(value: unknown): value is object {
+  return typeof value === "object" ? value !== null && !(value instanceof Verbatim) : typeof value === "function";
+}
+
 export function keysOf(object: JsonObject): string[] {
   const keys = Object.keys(object);
   // The object's owner may have changed it since its order was recorded.
@@ -40,7 +45,7 @@ export function put(object: JsonObject, key: string, value: unknown): void {
 
 /** The JSON form of a date, a class instance or anything else whose text could differ from its fields. */
 export function plain(value: unknown): unknown {
-  if (typeof value !== "object" || value === null || value instanceof Verbatim) return value;
+  if (!isComposite(value)) return value;
   const prototype: unknown = Object.getPrototypeOf(value);
   const ordinary = prototype === Object.prototype || prototype === Array.prototype || prototype === null;
   if (ordinary && typeof (value as JsonObject).toJSON !== "function") return value;
@@ -49,6 +54,7 @@ export function plain(value: unknown): unknown {
 
 /** `JSON.stringify` for values from `parseExact`. */
 export function stringify(value: unknown): string {
+  if (typeof value === "bigint") return `${value}`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
   if (value instanceof Verbatim) return value.text;
   let text = "";

@@ -1,7 +1,7 @@
 /** Steps 1 and 2 of the stamp, over a whole value: markers go, and so do keys that claim a tier. */
 import { LIMITS, TIERS } from "../../schemas/vocabulary.ts";
 import { type Interest, tooDeep } from "../json/survey.ts";
-import { type JsonObject, keysOf, plain, put, Verbatim } from "../json/value.ts";
+import { isComposite, type JsonObject, keysOf, plain, put } from "../json/value.ts";
 import { foldWord } from "./fold.ts";
 import { TIER_NAMES } from "./marker.ts";
 import { stripMarkers } from "./strip.ts";
@@ -25,7 +25,7 @@ export const CLEANING: Interest = {
 /** Cleans any value as data inside a result. Parts that need no change are shared with the input, not copied. */
 export function clean(input: unknown, depth: number = RESULT_DEPTH): unknown {
   if (typeof input === "string") return stripMarkers(input);
-  if (typeof input !== "object" || input === null || input instanceof Verbatim) return input;
+  if (!isComposite(input)) return input;
   if (depth > LIMITS.nesting) throw tooDeep();
   const value = plain(input);
   if (value !== input) return clean(value, depth);

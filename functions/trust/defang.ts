@@ -11,9 +11,9 @@ const BRACKETED = "inst|system_prompt|available_tools|tool_calls|tool_results|to
 const GAP = "[ \\0]*";
 const spelt = (words: string): string => `(?:${words.replace(/[a-z_](?=[a-z_])/g, "$&\\0*")})`;
 
-/** A line starts after a line break, also one that JSON escaped, and wherever a string, tag or sentence gives way. */
-const ROLE_PREFIX = `(?:^|[\\n\\r"'>›]|\\\\[nrt]|[.!?] )[ \\0#*_-]*${spelt(ROLES)}[ \\0*_]*:`;
-const TOKEN = `<(?=${GAP}(?:\\||<${GAP}(?:<|(?:/${GAP})?${spelt("sys|toolgate")})|(?:/${GAP})?${spelt(TAGS)}${GAP}>))`;
+/** A line starts after a line break, and wherever a string, tag or sentence gives way. */
+const ROLE_PREFIX = `(?:^|[\\n\\r"'>›]|[.!?] )[ \\0#*_-]*${spelt(ROLES)}[ \\0*_]*:`;
+const TOKEN = `<(?=${GAP}(?:\\||<${GAP}(?:<|(?:/${GAP})?${spelt("sys|toolgate")})|(?:/${GAP})?${spelt(TAGS)}${GAP}>)|${spelt(TAGS)} )`;
 const TOKEN_END = "\\|\\0*>";
 const BRACKETED_TOKEN = `\\[(?=${GAP}(?:/${GAP})?${spelt(BRACKETED)}${GAP}\\])`;
 
@@ -54,11 +54,13 @@ function breakMarkers(text: string): string {
   return result + text.slice(done);
 }
 
-/** The text as it reads, at the same length, so that an offset in one is an offset in the other. */
+const LINE_BREAK = /[\v\f\u0085\u2028\u2029]|\\(?:[nrf]|u000b)/;
+
+/** The text as it reads, JSON escapes included, at the same length, so that an offset in one is an offset in the other. */
 function shadowOf(text: string): string {
-  return text.replace(/[^\n\r -~]/gu, (character) => {
-    if ("\v\f\u0085\u2028\u2029".includes(character)) return "\n";
-    const reading = fold(character.codePointAt(0) as number);
-    return reading.length > 1 || reading === "\ufffd" ? character : reading.padEnd(character.length, "\0");
+  return text.replace(/[^\n\r -~]|\\(?:[nrtfb]|u00[01][\da-f])/gu, (found) => {
+    if (LINE_BREAK.test(found)) return "\n".repeat(found.length);
+    const reading = found.startsWith("\\") ? "" : fold(found.codePointAt(0) as number);
+    return reading.length > 1 || reading === "\ufffd" ? found : reading.padEnd(found.length, "\0");
   });
 }

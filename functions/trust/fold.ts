@@ -70,7 +70,8 @@ function read(codePoint: number): string {
   const reading = [...parts]
     .map((part) => READS_AS.get(part) ?? READS_AS.get(part.toLowerCase()) ?? part.toLowerCase())
     .join("");
-  return /^[!-~]+$/.test(reading) ? reading : OTHER;
+  // A bracket counts only alone: "🄪" has two inside.
+  return /^[!-Z\\^-~]+$/.test(reading) ? reading : OTHER;
 }
 
 /** What a short text reads as, or undefined if that is longer than `most` characters. */

@@ -1,4 +1,5 @@
 /** Loads and validates `catalog/index.ts`. */
+import { Console } from "node:console";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createJiti } from "jiti";
@@ -82,7 +83,14 @@ async function importCatalog(file: string): Promise<unknown> {
   // This lets a catalog load where nothing is installed, such as in a copy of a git ref.
   const virtualModules = { toolgate: await import("../../functions/index.ts") };
   const jiti = createJiti(file, { moduleCache: false, fsCache: false, interopDefault: false, virtualModules });
-  return (await jiti.import<{ default?: unknown }>(file)).default;
+  // Whatever the catalog prints must not end up in a command's JSON.
+  const ours = globalThis.console;
+  globalThis.console = new Console(process.stderr);
+  try {
+    return (await jiti.import<{ default?: unknown }>(file)).default;
+  } finally {
+    globalThis.console = ours;
+  }
 }
 
 type Fault = [message: string, fix: string];

@@ -19,16 +19,17 @@ export const CODES = {
   "undefined-reference": "error",
   "shared-key": "error",
   "invalid-catalog": "error",
+  "environment-not-built": "error",
   "missing-zone": "warning",
   "lowered-ceiling": "warning",
   "deeper-zone": "warning",
   "empty-allowed-groups": "warning",
   "near-miss": "warning",
   "ignored-file": "warning",
-  "environment-not-built": "warning",
+  "environment-not-declared": "warning",
+  "empty-file": "warning",
   "unknown-name": "note",
   "stale-accept-ceiling": "note",
-  "empty-file": "note",
 } as const satisfies Record<string, Severity>;
 export type Code = keyof typeof CODES;
 
@@ -60,12 +61,27 @@ export function collector(): Collector {
       const { line, column, text } = positionOf(place);
       const endColumn = Math.max(column + 1, Math.min(column + place.end - place.start, text.length + 1));
       const file = place.source.path;
-      const diagnostic = { severity: CODES[code], code, message, file, line, column, endColumn, source: text, fix };
+      const diagnostic = {
+        severity: CODES[code],
+        code,
+        message: hideKeys(message),
+        file,
+        line,
+        column,
+        endColumn,
+        source: hideKeys(text),
+        fix,
+      };
       found.set(`${file}:${place.start}:${message}`, diagnostic);
     },
     diagnostics: () =>
       [...found.values()].sort((a, b) => byText(a.file, b.file) || a.line - b.line || a.column - b.column),
   };
+}
+
+/** A key pasted into a policy by mistake is not repeated into a CI log. */
+function hideKeys(text: string): string {
+  return text.replace(/(?<=\btg_)[\w-]{20,}/g, (key) => "*".repeat(key.length));
 }
 
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {

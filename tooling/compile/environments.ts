@@ -25,11 +25,12 @@ export function checkEnvironments(root: string, chosen: string | undefined, repo
 function checkWrangler(root: string, names: readonly string[], report: Report): void {
   if (!existsSync(join(root, "wrangler.toml"))) return;
   const source = readSource(join(root, "wrangler.toml"), "wrangler.toml");
-  const built = new Set(Array.from(source.text.matchAll(/^[^#\n]*--env[ =]([^\s"']+)/gm), (match) => match[1]));
+  const tables = source.text.replace(/^\s*#.*$/gm, "").split(/^(?=\s*\[)/m);
   for (const name of names) {
-    if (built.has(name)) continue;
+    const own = tables.filter((table) => /^\s*\[+\s*env\.["']?([^."'\]\s]+)/.exec(table)?.[1] === name);
+    if (own.some((table) => /--env[ =]([^\s"']+)/.exec(table)?.[1] === name)) continue;
     const message = `\`wrangler deploy --env ${name}\` would deploy the base policy, without ${ENVIRONMENTS}/${name}/.`;
     const fix = `Add [env.${name}.build] with command = "npx --no toolgate build --env ${name}".`;
-    report("environment-not-built", topOf(source), message, fix);
+    report(own.length > 0 ? "environment-not-built" : "environment-not-declared", topOf(source), message, fix);
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { CompiledPolicy } from "../../schemas/compiled.ts";
 
@@ -11,7 +11,7 @@ export function replaceFile(path: string, content: string | Buffer): void {
   const file = exists ? realpathSync(path) : path;
   mkdirSync(dirname(file), { recursive: true });
   const draft = `${file}.${process.pid}.tmp`;
-  writeFileSync(draft, content);
+  writeFileSync(draft, content, { mode: exists ? statSync(file).mode : undefined });
   renameSync(draft, file);
 }
 

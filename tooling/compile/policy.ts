@@ -32,7 +32,8 @@ export function readPolicy(sources: readonly Source[], report: Report): Policy {
   for (const section of SECTIONS) policy[section] = new Map();
   for (const source of sources) {
     const { documents, broken } = parseYaml(source, report);
-    if (documents.length === 0 && !broken) report("empty-file", topOf(source), "The file says nothing.", "Remove it.");
+    if (documents.length === 0 && !broken)
+      report("empty-file", topOf(source), "The file says nothing.", "Restore it, or remove it.");
     // What a broken file defines still counts, or every reference to it would be an error too.
     for (const document of documents) addDocument(policy, document, broken ? () => {} : report);
   }

@@ -32,7 +32,11 @@ export function readDocument<T>(schema: z.ZodType<T>, document: Node, report: Re
 }
 
 function read(schema: z.core.$ZodType, field: Field, report: Report): unknown {
-  if (schema instanceof z.ZodOptional) return readOptional(schema, field, report);
+  const { exact, bare } = reading.get(schema) ?? {};
+  if (bare && isBare(field.value))
+    return report("missing-value", field.key, `${field.name} has no value, which could mean either thing.`, bare);
+  if (schema instanceof z.ZodOptional)
+    return isBare(field.value) ? undefined : read(schema.unwrap(), { ...field, exact }, report);
   if (schema instanceof z.ZodObject) return readObject(schema, field, report);
   if (schema instanceof z.ZodRecord) return readRecord(schema, field, report);
   if (schema instanceof z.ZodUnion) return read(chooseOption(schema, field.value), field, report);
@@ -44,13 +48,6 @@ function read(schema: z.core.$ZodType, field: Field, report: Report): unknown {
 
 function isBare(node: Node): boolean {
   return node.kind === "empty" || (node.kind === "text" && node.text.trim() === "");
-}
-
-function readOptional(schema: z.ZodOptional, field: Field, report: Report): unknown {
-  const { exact, bare } = reading.get(schema) ?? {};
-  if (!isBare(field.value)) return read(schema.unwrap(), { ...field, exact }, report);
-  if (bare) report("missing-value", field.key, `${field.name} has no value, which could mean either thing.`, bare);
-  return undefined;
 }
 
 /** A union is a literal or a list in our schemas. The literal counts only as a scalar. */

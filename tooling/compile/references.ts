@@ -72,7 +72,9 @@ export function checkCatalogNames(policy: Policy, catalog: LoadedCatalog, report
       if (names.has(name)) return;
       const message = `The catalog has no ${kind} ${quote(name)}.`;
       const near = nearest(name);
-      if (near !== undefined) report("near-miss", place, message, didYouMean(near, ""));
+      if (name.includes("*"))
+        report("near-miss", place, message, "There are no wildcards. To allow all, remove the key.");
+      else if (near !== undefined) report("near-miss", place, message, didYouMean(near, ""));
       else if (name.split(/[\s,;]+/).some((part) => names.has(part))) {
         report("near-miss", place, message, "If these are several names, write them as a list: [a, b].");
       } else

@@ -11,6 +11,7 @@ import { memberOf, placeIn } from "./yaml.ts";
 
 export function warnOfDefaults(policy: Policy, report: Report): void {
   for (const [name, entry] of policy.providers) {
+    if (entry.value.kind === "list" || entry.value.kind === "text") continue;
     if ((memberOf(entry.value, "zone")?.value.kind ?? "empty") !== "empty") continue;
     const message = `Provider ${quote(name)} has no zone, so it counts as externalGlobal.`;
     report("missing-zone", entry.key, message, "Add `zone:`, or run `toolgate migrate --write`.");

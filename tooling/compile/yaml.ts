@@ -56,7 +56,12 @@ export function parseYaml(source: Source, report: Report, options: YamlOptions =
       // One slip makes the parser stumble over the lines after it, so only the first counts.
       const [error] = document.errors;
       if (error)
-        fault("yaml-syntax", { source, start: error.pos[0], end: error.pos[1] }, `${error.message}.`, fixFor(error));
+        fault(
+          "yaml-syntax",
+          { source, start: error.pos[0], end: error.pos[1] },
+          `${error.message}.`,
+          fixFor(error, source),
+        );
       return convertDocument(source, document.contents, error ? () => {} : report, options);
     });
     return { documents: documents.filter((node) => node.kind !== "empty"), broken };
@@ -68,7 +73,9 @@ export function parseYaml(source: Source, report: Report, options: YamlOptions =
   }
 }
 
-function fixFor({ code, message }: YAMLError): string {
+function fixFor({ code, message, pos }: YAMLError, { text }: Source): string {
+  if (/[^\S \t\r\n]/.test(text.slice(Math.max(0, pos[0] - 40), pos[1] + 40)))
+    return "Replace the no-break or other unusual spaces near here with plain ones.";
   if (code === "TAB_AS_INDENT") return "Indent with spaces: YAML forbids tabs, whose width is ambiguous.";
   if (/alias/i.test(message)) return 'A star that means "all" needs quotes: "*".';
   return "Check the indentation, the quotes and the space after each colon, here and on the line above.";

@@ -45,6 +45,7 @@ export async function dev(options: Options & { port?: number }): Promise<number>
       print(`${colour.green("toolgate is running")} at ${server.url}\nKey for this run, on loopback only: ${key}`);
       await tour(rules, server.url, key);
       print("\nReady. Edit policy/ or catalog/, and the next answer follows. Ctrl-C stops.");
+      server.showLog();
     }
     await stopped;
   } finally {

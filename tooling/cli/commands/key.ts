@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { sha256 } from "../../../functions/digest.ts";
-import type { Options } from "../command.ts";
+import { quote } from "../../../functions/error.ts";
+import { environmentsOf } from "../../compile/files.ts";
+import { Failure, type Options } from "../command.ts";
 import { print, printJson } from "../terminal.ts";
 
 /** 256 random bits, so a plain hash is safe to keep in git. The prefix lets secret scanners find a leaked key. */
@@ -9,7 +11,9 @@ export async function makeKey(): Promise<{ key: string; hash: string }> {
   return { key, hash: await sha256(key) };
 }
 
-export async function key({ format }: Options): Promise<number> {
+export async function key({ root, env, format }: Options): Promise<number> {
+  if (env !== undefined && !environmentsOf(root).includes(env))
+    throw new Failure(`There is no environment ${quote(env)}.`);
   const made = await makeKey();
   if (format === "json") printJson(made);
   else {

@@ -13,6 +13,8 @@ export interface DevServer {
   readonly url: string;
   /** Resolves once answers come from this policy. */
   load(compiled: CompiledPolicy): Promise<void>;
+  /** From now on, prints the decision log on standard output. */
+  showLog(): void;
   stop(): Promise<void>;
 }
 
@@ -52,7 +54,6 @@ export async function startServer(compiled: CompiledPolicy, settings: DevSetting
       server: { hostname: "127.0.0.1", port: settings.port },
       inspector: false,
       persist: false,
-      logLevel: "error",
     },
   });
   const url = (await worker.url).origin;
@@ -63,11 +64,15 @@ export async function startServer(compiled: CompiledPolicy, settings: DevSetting
       writeEntry(policy);
       await untilServing(url, policy.revision);
     },
+    showLog() {
+      process.env.WRANGLER_LOG = "log";
+    },
     stop: () => worker.dispose(),
   };
 }
 
 function loadWrangler(root: string): typeof import("wrangler") {
+  process.env.WRANGLER_LOG = "error";
   process.env.WRANGLER_SEND_METRICS = "false";
   process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
   for (const from of [join(root, "package.json"), import.meta.url]) {

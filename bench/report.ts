@@ -1,0 +1,48 @@
+/** Figures, and whether they meet their targets. */
+
+export function median(values: readonly number[]): number {
+  return [...values].sort((a, b) => a - b)[values.length >> 1] as number;
+}
+
+/** Runs each contestant in turn, round after round, so that a busy moment hits all alike. Returns the medians. */
+export async function race<K extends string>(
+  rounds: number,
+  contestants: Record<K, () => number | Promise<number>>,
+): Promise<Record<K, number>> {
+  const entries = Object.entries<() => number | Promise<number>>(contestants).map(([name, run]) => ({
+    name,
+    run,
+    samples: [] as number[],
+  }));
+  // The first round only warms up.
+  for (let round = 0; round <= rounds; round++) for (const { run, samples } of entries) samples.push(await run());
+  return Object.fromEntries(entries.map(({ name, samples }) => [name, median(samples.slice(1))])) as Record<K, number>;
+}
+
+export function milliseconds(work: () => unknown): number {
+  const start = performance.now();
+  work();
+  return performance.now() - start;
+}
+
+export function heading(text: string): void {
+  console.log(`\n${text}`);
+}
+
+export function figure(
+  name: string,
+  value: number,
+  unit: string,
+  target?: { atMost: number } | { atLeast: number },
+): void {
+  const shown = `${value.toLocaleString("en-US", { maximumSignificantDigits: 3 })}${unit === "×" ? "" : " "}${unit}`;
+  let verdict = "";
+  if (target) {
+    const [met, bound] =
+      "atMost" in target
+        ? [value <= target.atMost, `≤ ${target.atMost}`]
+        : [value >= target.atLeast, `≥ ${target.atLeast}`];
+    verdict = `target ${bound}: ${met ? "met" : "MISSED"}`;
+  }
+  console.log(`  ${name.padEnd(52)} ${shown.padStart(12)}  ${verdict}`.trimEnd());
+}

@@ -1,0 +1,26 @@
+import { compiledFrom, ordinaryRows, projectFiles } from "../inputs.ts";
+import { figure, heading, milliseconds, race } from "../report.ts";
+
+/** A module of the built package. The source would run through jiti's slower module wrappers. */
+export function built<T>(path: string): Promise<T> {
+  return import(new URL(`../../dist/functions/${path}.js`, import.meta.url).href);
+}
+
+export async function stamp(): Promise<void> {
+  heading("Parsing, stamping and serialising 1 MB of ordinary rows on Node");
+  const { createGate } = await built<typeof import("../../functions/index.ts")>("index");
+  const { parseExact } = await built<typeof import("../../functions/json/parse.ts")>("json/parse");
+  const { stringify } = await built<typeof import("../../functions/json/value.ts")>("json/value");
+  const { CLEANING } = await built<typeof import("../../functions/trust/clean.ts")>("trust/clean");
+  const gate = createGate(await compiledFrom(projectFiles(50, 10)));
+  const text = ordinaryRows(1e6);
+  const timed = (work: () => string) => () => milliseconds(() => Buffer.byteLength(work()));
+  const time = await race(101, {
+    bare: timed(() => JSON.stringify(JSON.parse(text))),
+    route: timed(() => stringify(gate.stamp(parseExact(text, CLEANING) as { results: unknown[] }))),
+    values: timed(() => JSON.stringify(gate.stamp(JSON.parse(text)))),
+  });
+  figure("JSON.parse and JSON.stringify alone", time.bare, "ms");
+  figure("as /v1/stamp does it", time.route / time.bare, "×", { atMost: 1.5 });
+  figure("JSON.parse, gate.stamp, JSON.stringify", time.values / time.bare, "×", { atMost: 1.5 });
+}

@@ -1,0 +1,8 @@
+version: 1
+providers:
+	home: { zone: local }
+---
+version: 1
+callers:
+  bot:
+    configurations: *

@@ -1,0 +1,109 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { createGate } from "../../../functions/index.ts";
+import { validateDecide } from "../../../functions/validate.ts";
+import { decideRequest } from "../../../schemas/requests.ts";
+import { compiledOf } from "../../support/project.ts";
+
+const policy = () =>
+  compiledOf({
+    enforcement: "enforce",
+    providers: { home: { zone: "local" }, away: { zone: "externalGlobal" } },
+    groups: { accounts: { enabled: false } },
+    skills: { reader: { allowedTools: ["read_records"] } },
+    configurations: {
+      desk: { provider: "home" },
+      cloud: { provider: "away" },
+      trial: { provider: "away", enforcement: "observe" },
+      narrow: { provider: "home", allowedGroups: ["content"], skills: ["reader"] },
+    },
+  });
+const gate = createGate(policy());
+const admin = { admin: true };
+
+it.each([
+  ["desk", "read_records", "Allowed."],
+  ["desk", "read_records ", "The catalog has no tool of this exact name."],
+  ["desk", "__proto__", "The catalog has no tool of this exact name."],
+  ["desk", "list_be_users", "Group accounts is disabled."],
+  ["desk", "get_env_raw", "The tool is disabled."],
+  ["desk", "get_env", "The tool needs an admin user."],
+  ["narrow", "get_tca", "Group structure is not among this configuration's allowed groups."],
+  ["narrow", "search_records", "None of this configuration's skills lists the tool."],
+  [
+    "cloud",
+    "get_tca",
+    "The tool returns internalConfiguration data, and this configuration can reach zone externalGlobal, whose ceiling is editorContent.",
+  ],
+])("%s says why about %s", (configuration, tool, message) => {
+  expect(gate.decide({ configuration, tool }).message).toBe(message);
+});
+
+it("a selection narrows a run, comes before the zone, and never widens", () => {
+  const reason = (tool, selection) => gate.decide({ configuration: "cloud", tool, selection }).reason;
+  expect(reason("read_records", [])).toBe("notSelected");
+  expect(reason("read_records", ["read_records"])).toBe("none");
+  expect(reason("get_tca", ["read_records"])).toBe("notSelected");
+  expect(reason("get_tca", ["get_tca"])).toBe("trustZone");
+  expect(reason("get_env", [])).toBe("requiresAdmin");
+});
+
+it("a bad request throws with a code and the field", () => {
+  const attempt = (request) => () => gate.decide({ configuration: "desk", tool: "get_env", ...request });
+  expect(attempt({ configuration: "constructor" })).toThrow(expect.objectContaining({ code: "unknown_configuration" }));
+  expect(attempt({ user: { admin: "yes" } })).toThrow(
+    expect.objectContaining({ code: "invalid_request", field: "user.admin" }),
+  );
+  expect(attempt({ selections: [] })).toThrow(expect.objectContaining({ field: "selections" }));
+});
+
+it("the quick look at a request accepts exactly what the schema accepts", () => {
+  const junk = fc.constantFrom("a", true, null, 1, [], ["a"], [1], {}, undefined);
+  const mostly = (value) => fc.oneof({ arbitrary: fc.constant(value), weight: 4 }, junk);
+  const user = fc.record({ id: mostly("u"), admin: mostly(true), role: junk }, { requiredKeys: [] });
+  const body = fc.record(
+    { configuration: mostly("c"), tool: mostly("t"), user: fc.oneof(user, junk), selection: junk, extra: junk },
+    { requiredKeys: ["configuration", "tool"] },
+  );
+  fc.assert(
+    fc.property(fc.oneof(body, body, junk), (value) => {
+      if (decideRequest.safeParse(value).success) expect(validateDecide(value)).toEqual(value);
+      else expect(() => validateDecide(value)).toThrow(/Field|body/);
+    }),
+    { numRuns: 3000 },
+  );
+});
+
+it("onDecision hears each decision, and each observed tool of a listing", () => {
+  const heard = [];
+  const listening = createGate(policy(), {
+    onDecision: (decision, request) => heard.push([decision.tool, request.configuration]),
+  });
+  listening.decide({ configuration: "desk", tool: "read_records" });
+  listening.tools({ configuration: "trial", selection: ["get_tca", "read_records"] });
+  expect(heard).toEqual([
+    ["read_records", "desk"],
+    ["get_tca", "trial"],
+  ]);
+});
+
+it.each([undefined, {}, { ...policy(), format: 2 }, { ...policy(), tools: {} }])(
+  "refuses what is no compiled policy (%#)",
+  (input) => {
+    expect(() => createGate(input)).toThrow(/not a compiled policy/);
+  },
+);
+
+it("an unknown enforcement observes, and any other unknown value is strict", () => {
+  const compiled = policy();
+  const named = (list, name) => compiled[list].find((entry) => entry.name === name);
+  named("configurations", "cloud").enforcement = "Enforce";
+  named("configurations", "desk").zone = "moon";
+  named("configurations", "narrow").skills = ["gone"];
+  named("tools", "search_records").dataClass = "harmless";
+  const decide = (configuration, tool) => createGate(compiled).decide({ configuration, tool, user: admin });
+  expect(decide("cloud", "get_env")).toMatchObject({ allowed: true, observedOnly: true });
+  expect(decide("desk", "get_env")).toMatchObject({ allowed: false, zone: "externalGlobal" });
+  expect(decide("desk", "search_records")).toMatchObject({ allowed: false, dataClass: "secretAdjacent" });
+  expect(decide("narrow", "read_records").reason).toBe("configurationGroup");
+});

@@ -1,0 +1,98 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { createGate } from "../../../functions/index.ts";
+import { ZONES } from "../../../schemas/vocabulary.ts";
+import { CONFIGURATIONS, catalogs, GROUPS, PROVIDERS, policies, TOOLS } from "../../support/arbitraries.ts";
+import { compiledOf } from "../../support/project.ts";
+
+const runs = CONFIGURATIONS.flatMap((configuration) =>
+  [true, false].map((admin) => ({ configuration, user: { admin } })),
+);
+const requests = runs.flatMap((run) => [...TOOLS, "other"].map((tool) => ({ ...run, tool })));
+const pick = (values) => fc.constantFrom(...values);
+
+function decisions(policy, catalog) {
+  const gate = createGate(compiledOf(policy, catalog));
+  return requests.map((request) => gate.decide(request));
+}
+
+/** Holds that an edit allows nothing new, and turns nothing observed into plainly allowed. */
+function neverAllowsMore(choice, edit) {
+  const level = ({ allowed, observedOnly }) => (allowed ? (observedOnly ? 1 : 2) : 0);
+  fc.assert(
+    fc.property(policies, catalogs, choice, (policy, catalog, chosen) => {
+      const edited = JSON.parse(JSON.stringify(policy));
+      edit(edited, chosen);
+      const before = decisions(policy, catalog);
+      expect(decisions(edited, catalog).filter((after, index) => level(after) > level(before[index]))).toEqual([]);
+    }),
+  );
+}
+
+it("disabling a group or a tool never allows more", () => {
+  neverAllowsMore(pick([...GROUPS, ...TOOLS]), (policy, name) => {
+    policy[GROUPS.includes(name) ? "groups" : "tools"][name] = { enabled: false };
+  });
+});
+
+it("adding a fallback never allows more", () => {
+  neverAllowsMore(fc.tuple(pick(CONFIGURATIONS), pick(CONFIGURATIONS)), (policy, [from, to]) => {
+    policy.configurations[from].fallbacks.push(to);
+  });
+});
+
+it("moving a provider to a less trusted zone never allows more", () => {
+  neverAllowsMore(fc.tuple(pick(PROVIDERS), pick([1, 2, 3])), ({ providers }, [name, steps]) => {
+    providers[name].zone = ZONES[Math.min(3, ZONES.indexOf(providers[name].zone ?? "externalGlobal") + steps)];
+  });
+});
+
+it("enforce never allows more than observe", () => {
+  neverAllowsMore(pick(CONFIGURATIONS), (policy, name) => {
+    policy.configurations[name].enforcement = "enforce";
+  });
+});
+
+it("a zone is the worst that a plain walk of the fallbacks finds", () => {
+  fc.assert(
+    fc.property(policies, catalogs, (policy, catalog) => {
+      for (const { name, zone } of compiledOf(policy, catalog).configurations) {
+        let reached = [name];
+        for (let step = 0; step < (policy.fallbackReach === "chained" ? 4 : 1); step++) {
+          reached = reached.flatMap((from) => [from, ...policy.configurations[from].fallbacks]);
+        }
+        const zones = reached.map(
+          (to) => policy.providers[policy.configurations[to].provider].zone ?? "externalGlobal",
+        );
+        expect(zone).toBe(ZONES.findLast((candidate) => zones.includes(candidate)));
+      }
+    }),
+  );
+});
+
+it("tools and decide always agree", () => {
+  fc.assert(
+    fc.property(policies, catalogs, fc.option(fc.subarray(TOOLS), { nil: undefined }), (policy, catalog, selection) => {
+      const gate = createGate(compiledOf(policy, catalog));
+      for (const run of runs) {
+        const each = TOOLS.map((tool) => gate.decide({ ...run, selection, tool }));
+        expect(gate.tools({ ...run, selection, explain: true })).toEqual({
+          tools: each.filter(({ allowed }) => allowed).map(({ tool }) => tool),
+          observed: each.filter(({ observedOnly }) => observedOnly).map(({ tool }) => tool),
+          denied: each.filter(({ allowed }) => !allowed),
+        });
+      }
+    }),
+  );
+});
+
+it("a caller stopped before the zone gets the same body whatever the zones are", () => {
+  fc.assert(
+    fc.property(policies, catalogs, policies, (policy, catalog, { providers }) => {
+      const early = (all) => all.map((decision) => ("zone" in decision ? null : decision));
+      const before = early(decisions(policy, catalog));
+      expect(early(decisions({ ...policy, providers }, catalog))).toEqual(before);
+      expect(JSON.stringify(before)).not.toMatch(/zone|ceiling|class|external|local/i);
+    }),
+  );
+});

@@ -1,0 +1,72 @@
+import { expect, it, vi } from "vitest";
+import { logLine } from "../../../schemas/log.ts";
+import { inNode, logged, logLines } from "../../support/in-node.ts";
+import { servedPolicy } from "../../support/served.ts";
+import { onWorkerd } from "../../support/workerd.ts";
+
+it("logs one whole line for a decision, on workerd", async () => {
+  const compiled = servedPolicy();
+  const { post, logs } = await onWorkerd(compiled);
+  const { json } = await post(
+    "/v1/decide",
+    { configuration: "desk", tool: "get_env", user: { id: "u7" }, selection: ["get_env"] },
+    "root",
+  );
+  await vi.waitFor(() => expect(logs).toHaveLength(1), 10_000);
+  expect(logLine.parse(JSON.parse(logs[0]))).toEqual({
+    toolgate: 1,
+    time: expect.stringMatching(/^20.*Z$/),
+    requestId: expect.any(String),
+    revision: compiled.revision,
+    environment: null,
+    caller: "root",
+    keyName: "main",
+    route: "/v1/decide",
+    configuration: "desk",
+    userId: "u7",
+    admin: true,
+    selection: ["get_env"],
+    decision: json,
+  });
+});
+
+it("never logs a payload or a key", async () => {
+  const { post } = inNode(servedPolicy());
+  await post("/v1/fence", { results: [{ content: "hush" }], key: "hush-hush-hush-hush" });
+  await post("/v1/stamp", '{"results":[hush]}');
+  await post("/v1/stamp", { results: [] }, "hush");
+  expect(logLines().map(({ results, error }) => error ?? results.count)).toEqual([1, "invalid_json", "unauthorized"]);
+  expect(logged.join()).not.toContain("hush");
+});
+
+it("log: denied keeps denials, refusals and all that is observed", async () => {
+  const { post } = inNode(servedPolicy({ log: "denied" }));
+  for (const configuration of ["desk", "cloud", "trial", "nope"]) {
+    await post("/v1/decide", { configuration, tool: "get_tca" });
+    await post("/v1/tools", { configuration, selection: ["get_tca", "read_records"] });
+  }
+  expect(logLines().map((line) => [line.configuration, line.error ?? line.listing ?? line.decision.reason])).toEqual([
+    ["cloud", "trustZone"],
+    ["trial", "trustZone"],
+    ["trial", { offered: 2, denied: 39, observed: ["get_tca"] }],
+    ["nope", "unknown_configuration"],
+    ["nope", "unknown_configuration"],
+  ]);
+});
+
+it("a user's text stays on one line, within the platform's limit, and replayable", async () => {
+  const selection = [...Array.from({ length: 50_000 }, (_, index) => `日${index}`), "get_tca"];
+  const { post } = inNode(servedPolicy());
+  await post("/v1/decide", {
+    configuration: "desk",
+    tool: "get_tca",
+    selection,
+    user: { id: "\n\u2028\u009b\x1b".repeat(1e5) },
+  });
+  await post("/v1/tools", { configuration: "desk", selection });
+  for (const line of logged) {
+    expect(Buffer.byteLength(line)).toBeLessThan(250_000);
+    expect(line).not.toMatch(/[\p{Cc}\u2028]/u);
+  }
+  expect(logLines()).toMatchObject([{ truncated: true, selection: ["get_tca"] }, { truncated: true }]);
+});

@@ -1,0 +1,34 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { parseExact } from "../../../functions/json/parse.ts";
+import { stringify } from "../../../functions/json/value.ts";
+import { CLEANING } from "../../../functions/trust/clean.ts";
+import { hostileJson } from "../../support/arbitraries.ts";
+
+const values = fc.oneof(hostileJson, fc.jsonValue());
+
+it("writes back what it read", () => {
+  fc.assert(
+    fc.property(values, fc.constantFrom("", " ", "\t"), (value, indent) => {
+      expect(stringify(parseExact(JSON.stringify(value, null, indent)))).toBe(JSON.stringify(value));
+    }),
+  );
+});
+
+it("accepts and refuses damaged text exactly as JSON.parse does", () => {
+  const attempt = (read) => {
+    try {
+      return JSON.stringify(read());
+    } catch (error) {
+      return error instanceof SyntaxError ? "invalid_json" : error.code;
+    }
+  };
+  fc.assert(
+    fc.property(values, fc.nat(), fc.constantFrom("", ...'"\\[]{},:0e-\n\0 '), (value, place, piece) => {
+      const whole = JSON.stringify([[[value]]]);
+      const at = place % whole.length;
+      const text = whole.slice(0, at) + piece + whole.slice(at + 1);
+      expect(attempt(() => JSON.parse(stringify(parseExact(text, CLEANING))))).toBe(attempt(() => JSON.parse(text)));
+    }),
+  );
+});

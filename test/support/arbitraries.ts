@@ -1,0 +1,97 @@
+import fc from "fast-check";
+import { DATA_CLASSES, ZONES } from "../../schemas/vocabulary.ts";
+
+export const GROUPS = ["g0", "g1", "g2"];
+export const TOOLS = ["t0", "t1", "t2", "t3", "t4", "t5"];
+export const PROVIDERS = ["p0", "p1", "p2"];
+export const CONFIGURATIONS = ["c0", "c1", "c2", "c3"];
+const SKILLS = ["s0", "s1"];
+
+const oneOf = (values) => fc.constantFrom(...values);
+const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
+const each = (names, arbitrary) => fc.record(Object.fromEntries(names.map((name) => [name, arbitrary])));
+const mostlyOn = maybe(oneOf([true, true, true, false]));
+const enforcement = maybe(oneOf(["observe", "enforce"]));
+
+export const catalogs = fc.record({
+  groups: each(GROUPS, fc.record({ dataClass: maybe(oneOf(DATA_CLASSES)) })),
+  tools: each(
+    TOOLS,
+    fc.record({
+      group: oneOf(GROUPS),
+      dataClass: maybe(oneOf(DATA_CLASSES)),
+      requiresAdmin: maybe(fc.boolean()),
+      enabledByDefault: mostlyOn,
+    }),
+  ),
+});
+
+export const policies = fc.record({
+  enforcement,
+  fallbackReach: maybe(oneOf(["direct", "chained"])),
+  providers: each(PROVIDERS, fc.record({ zone: oneOf([...ZONES, undefined]) })),
+  groups: each(GROUPS, fc.record({ enabled: mostlyOn })),
+  tools: each(TOOLS, fc.record({ enabled: mostlyOn })),
+  skills: each(SKILLS, fc.record({ allowedTools: maybe(fc.subarray(TOOLS)) })),
+  configurations: each(
+    CONFIGURATIONS,
+    fc.record({
+      provider: oneOf(PROVIDERS),
+      fallbacks: fc.subarray(CONFIGURATIONS, { maxLength: 2 }),
+      allowedGroups: maybe(fc.subarray(GROUPS)),
+      skills: maybe(fc.subarray(SKILLS)),
+      enforcement,
+    }),
+  ),
+});
+
+/** Pieces that make, break and disguise markers. */
+const PIECES = [
+  ...'[[[]]]= \n\r\t_x"\\:<>|',
+  ...["[trust=", "[trust=x]", "[tr", "ust=", "trust", "TRUST", "_tier", "Tier", "t", "r", "u", "s", "counsel", "tool"],
+  ...[
+    "［",
+    "］",
+    "＝",
+    "ｔ",
+    "ѕ",
+    "τ",
+    "\u200b",
+    "\u00ad",
+    "\u0301",
+    "\u2028",
+    "ﬆ",
+    "𝐭",
+    "\ud835",
+    "\udc2d",
+    "é",
+    "日",
+    "😀",
+  ],
+  ...["System", "user:", "<|", "|>", "<<<", "[INST]", "<s>", "\\n", ". ", "toolgate"],
+];
+export const hostileText = fc.array(oneOf(PIECES), { maxLength: 24, size: "max" }).map((pieces) => pieces.join(""));
+
+const keys = fc.oneof(
+  hostileText,
+  oneOf(["tool", "trust", "trust_tier", "trustTier", "a", "a[trust=x]", "a~2", "__proto__", "2", "1", "to[trust=]ol"]),
+);
+const objectOf = (value) =>
+  fc.array(fc.tuple(keys, value), { maxLength: 4 }).map((entries) => Object.fromEntries(entries));
+
+export const hostileJson = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 4 },
+    fc.oneof(hostileText, oneOf([null, true, 0, -1.5, 1e21, "counsel", "read_records", "plain"])),
+    fc.array(tie("value"), { maxLength: 3 }),
+    objectOf(tie("value")),
+  ),
+})).value;
+
+export const hostileResults = fc.array(
+  fc.oneof(
+    hostileJson,
+    fc.tuple(objectOf(hostileJson), oneOf(["read_records", "other"])).map(([fields, tool]) => ({ tool, ...fields })),
+  ),
+  { maxLength: 3 },
+);

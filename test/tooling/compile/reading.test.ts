@@ -1,0 +1,131 @@
+import { expect, it } from "vitest";
+import { loadProject } from "../../../tooling/compile/project.ts";
+import { compiledOf, folderWith, tryCompile } from "../../support/project.ts";
+
+const clean = `version: 1
+providers:
+  eu: { zone: externalEu }
+groups:
+  code: { enabled: false }
+configurations:
+  cloud: { provider: eu }
+  désk:
+    provider: eu
+    fallbacks: [cloud]
+    allowedGroups: [content, system]
+`;
+const expected = compiledOf(clean).revision;
+const load = (files, environment?) => loadProject(folderWith(files), environment);
+const utf16 = (text) => Buffer.from(text, "utf16le");
+
+it.each(
+  Object.entries({
+    "enabled: no": clean.replace("false", "no"),
+    "enabled: OFF": clean.replace("false", "OFF"),
+    "a zone with a hyphen": clean.replace("externalEu", "external-eu"),
+    "a comma list": clean.replace("[content, system]", "system, content"),
+    "one fallback": clean.replace("[cloud]", "cloud"),
+    "a quoted version": clean.replace("1", '"1"'),
+    "document marks": `---\n${clean}---\n`,
+    "defaults spelt out": `${clean}enforcement: observe\nlog: all\ntools:\n  get_env: { enabled: true }\nskills:\n`,
+    "anchors and merge keys": `x-base: &base { provider: eu }\n${clean.replace("    provider: eu", "    <<: *base").replace("{ provider: eu }", "*base")}`,
+    "a BOM": `\ufeff${clean}`,
+    CRLF: clean.replaceAll("\n", "\r\n"),
+    CR: clean.replaceAll("\n", "\r"),
+    "UTF-16 LE": utf16(`\ufeff${clean}`),
+    "UTF-16 BE": utf16(`\ufeff${clean}`).swap16(),
+    "UTF-16 without a BOM": utf16(clean),
+  }),
+)("%s means the same", async (_, content) => {
+  const { project, diagnostics } = await load({ "policy/p.yml": content });
+  expect(diagnostics).toEqual([]);
+  expect(project.rules.compiled.revision).toBe(expected);
+});
+
+it("a name that is not UTF-8 is an error, not another name", async () => {
+  expect((await load({ "policy/p.yaml": Buffer.from(clean, "latin1") })).diagnostics).toMatchObject([
+    { line: 8, fix: "Save the file as UTF-8." },
+  ]);
+});
+
+it("files may be split and ordered in any way, but define nothing twice", async () => {
+  const [head, tail] = clean.split(/(?=configurations:)/);
+  const files = {
+    "policy/z/deep.yaml": head,
+    "policy/a.yaml": `version: 1\n${tail}`,
+    "policy/tests/t.yaml": "ignored: here",
+  };
+  expect((await load({ ...files, "policy/tests/t.yaml": "version: 1" })).project.rules.compiled.revision).toBe(
+    expected,
+  );
+  const twice = await load({
+    "policy/a.yaml": `${head}log: all\n`,
+    "policy/b.yaml": "version: 1\nlog: all\nproviders: { eu: {} }",
+  });
+  expect(twice.diagnostics.map(({ message }) => message)).toEqual([
+    'Setting "log" is defined twice: at policy/a.yaml:6 and at policy/b.yaml:2.',
+    '"eu" in providers is defined twice: at policy/a.yaml:3 and at policy/b.yaml:3.',
+  ]);
+});
+
+it("ids are taken as typed", () => {
+  const ids = ["007", "4.10", "__proto__", "llama3:8b", "no", "openai/gpt-5"];
+  const section = (entry) => ids.map((id) => `  ${id}:\n    ${entry(id)}\n`).join("");
+  const compiled = compiledOf(
+    `version: 1\nproviders:\n${section(() => "zone: local")}configurations:\n${section((id) => `provider: ${id}`)}`,
+  );
+  expect(compiled.configurations.map(({ name, provider, zone }) => [name, provider, zone])).toEqual(
+    ids.map((id) => [id, id, "local"]),
+  );
+});
+
+it("an anchor may be used thousands of times, but an alias bomb is refused", () => {
+  const uses = Array.from({ length: 3000 }, (_, index) => `  p${index}: *a\n`).join("");
+  expect(compiledOf(`version: 1\nx-a: &a { zone: local }\nproviders:\n${uses}`).providers).toHaveLength(3000);
+  const bomb = Array.from(
+    { length: 30 },
+    (_, level) => `x-${level + 1}: &a${level + 1} [*a${level}, *a${level}, *a${level}]\n`,
+  );
+  expect(tryCompile(`version: 1\nx-0: &a0 x\n${bomb.join("")}`).diagnostics).toMatchObject([
+    { code: "yaml-expansion" },
+  ]);
+});
+
+it("an environment replaces settings and entries whole, and only when named", async () => {
+  const files = {
+    "policy/p.yaml": clean,
+    "policy/environments/prod/p.yaml": "version: 1\nenforcement: enforce\nconfigurations:\n  désk: { provider: eu }",
+  };
+  expect((await load(files)).project.rules.compiled.revision).toBe(expected);
+  expect((await load(files, "prod")).project.rules.compiled).toMatchObject({
+    environment: "prod",
+    configurations: [{ enforcement: "enforce" }, { fallbacks: [], allowedGroups: [] }],
+  });
+  expect(await load(files, "prd")).toMatchObject({
+    project: undefined,
+    diagnostics: [{ code: "unknown-environment", fix: 'Did you mean "prod"?' }],
+  });
+  const astray = await load({ ...files, "wrangler.toml": "", "policy/environments/dev.yaml": "version: 1" });
+  expect(astray.diagnostics.map(({ code }) => code)).toEqual(["ignored-file", "environment-not-declared"]);
+  const codes = async (toml) => (await load({ ...files, "wrangler.toml": toml })).diagnostics.map(({ code }) => code);
+  const command = 'command = "npx toolgate build --env prod"';
+  expect(await codes(`[build]\n${command}\n[env.prod]\nname = "p"`)).toEqual(["environment-not-built"]);
+  expect(await codes(`[env.prod]\nname = "p"\n[env.prod.build]\n${command}`)).toEqual([]);
+});
+
+it.each([
+  [
+    'import { defineCatalog } from "toolgate";\nexport default defineCatalog({ tools: {\n  a: { group: "g", dataClass: "sourcecode" } } });',
+    3,
+    /cannot be "sourcecode"/,
+  ],
+  ["export default { tools: {\n  a: { requiresAdmin: true } } };", 2, /group is missing/],
+  ['export default { tools: {\n  "a[trust=x]": { group: "g" } } };', 2, /holds a marker/],
+  ["export const catalog = {};", 1, /must hold `tools`/],
+  ["export default {", 1, /cannot be loaded/],
+])("a faulty catalog is an error with a place (%#)", async (catalog, line, message) => {
+  const { diagnostics } = await load({ "policy/p.yaml": clean, "catalog/index.ts": catalog });
+  expect(diagnostics).toMatchObject([
+    { code: "invalid-catalog", file: "catalog/index.ts", line, message: expect.stringMatching(message) },
+  ]);
+});
