@@ -1,10 +1,12 @@
 /** `npm run bench [-- SUITE...]` */
 import { cpus } from "node:os";
 import { decide } from "./suites/decide.ts";
+import { impact } from "./suites/impact.ts";
+import { review } from "./suites/review.ts";
 import { size } from "./suites/size.ts";
 import { stamp } from "./suites/stamp.ts";
 
-const SUITES = new Map(Object.entries({ decide, stamp, size }));
+const SUITES = new Map(Object.entries({ decide, stamp, size, review, impact }));
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : [...SUITES.keys()];
 if (!chosen.every((name) => SUITES.has(name))) {

@@ -59,4 +59,5 @@ export interface CompiledCaller {
   keys: { name: string; hash: string }[];
   configurations: "*" | string[];
   admin: AdminMode;
+  operator: boolean;
 }

@@ -54,6 +54,7 @@ const caller = z.strictObject({
   keys: z.record(name, keyHash).optional().describe("Hashes of the caller's keys, each with a name for the log."),
   configurations: z.union([z.literal("*"), names]).describe('The scalar "*" means all.'),
   admin: z.enum(ADMIN_MODES).optional().describe("Absent: never. With asserted, the request says."),
+  operator: z.boolean().optional().describe("May see zones, the whole policy and the emergency stop."),
 });
 
 /** Top-level keys that hold one value. */

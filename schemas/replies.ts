@@ -26,6 +26,12 @@ export const stampReply = z.object({ results: z.array(stampedResult) });
 export const fenceReply = z.object({ key: z.string(), text: z.string(), instruction: z.string() });
 export const healthReply = z.object({ status: z.literal("ok") });
 
+export const statusReply = z.object({
+  revision: z.string(),
+  environment: z.nullable(z.string()),
+  stop: z.array(z.object({ entry: z.string(), matches: z.boolean() })),
+});
+
 /** An RFC 9457 problem document. */
 export const problem = z.object({
   type: z.string(),
@@ -42,3 +48,4 @@ export type StampedResult = z.infer<typeof stampedResult>;
 export type StampReply = z.infer<typeof stampReply>;
 export type FenceReply = z.infer<typeof fenceReply>;
 export type Problem = z.infer<typeof problem>;
+export type StatusReply = z.infer<typeof statusReply>;

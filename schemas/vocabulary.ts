@@ -44,6 +44,9 @@ export type ReachReason = (typeof REACH_REASONS)[number];
 export const REASONS = ["none", ...EARLY_REASONS, ...REACH_REASONS] as const;
 export type Reason = (typeof REASONS)[number];
 
+export const ROLES = ["user", "admin"] as const;
+export type Role = (typeof ROLES)[number];
+
 export const OUTCOMES = ["denied", "observed", "allowed"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
@@ -83,6 +86,7 @@ export const ERROR_STATUS = {
   caller_stopped: 401,
   configuration_forbidden: 403,
   admin_forbidden: 403,
+  operator_required: 403,
   unknown_configuration: 404,
   not_found: 404,
   method_not_allowed: 405,

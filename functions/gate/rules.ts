@@ -2,6 +2,7 @@ import {
   COMPILED_FORMAT,
   type CompiledConfiguration,
   type CompiledPolicy,
+  type CompiledProvider,
   type CompiledTool,
 } from "../../schemas/compiled.ts";
 import {
@@ -19,6 +20,7 @@ import { quote, ToolgateError } from "../error.ts";
 export interface Rules {
   readonly compiled: CompiledPolicy;
   readonly tools: ReadonlyMap<string, Tool>;
+  readonly providers: ReadonlyMap<string, CompiledProvider>;
   readonly configurations: ReadonlyMap<string, Configuration>;
 }
 
@@ -63,7 +65,8 @@ export function loadRules(input: unknown): Rules {
   const configurations = new Map<string, Configuration>();
   for (const tool of compiled.tools) tools.set(tool.name, loadTool(tool, disabledGroups));
   for (const entry of compiled.configurations) configurations.set(entry.name, loadConfiguration(entry, skills));
-  return { compiled, tools, configurations };
+  const providers = new Map(compiled.providers.map((provider) => [provider.name, provider]));
+  return { compiled, tools, providers, configurations };
 }
 
 function loadTool(tool: CompiledTool, disabledGroups: ReadonlySet<string>): Tool {

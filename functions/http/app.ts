@@ -6,6 +6,7 @@ import { ToolgateError } from "../error.ts";
 import { loadRules } from "../gate/rules.ts";
 import { guard, type Handler, jsonResponse } from "./call.ts";
 import { authenticator } from "./callers.ts";
+import { statusRoute } from "./operator.ts";
 import { asRefusal, problemResponse } from "./problem.ts";
 import { decideRoute, fenceRoute, stampRoute, toolsRoute } from "./routes.ts";
 
@@ -39,6 +40,7 @@ export function createApp(compiled: unknown, devKeyHash?: string): Worker {
   keyed("POST", "/v1/tools", toolsRoute);
   keyed("POST", "/v1/stamp", stampRoute);
   keyed("POST", "/v1/fence", fenceRoute);
+  keyed("GET", "/v1/status", statusRoute);
   open("GET", "/healthz", () => jsonResponse(rules, '{"status":"ok"}'));
   open("GET", "/openapi.json", () => jsonResponse(rules, JSON.stringify(openapi)));
 

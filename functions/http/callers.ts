@@ -1,5 +1,6 @@
 /** Who is asking, and what they may ask about. */
 import type { CompiledCaller } from "../../schemas/compiled.ts";
+import { isLoopback } from "../../schemas/url.ts";
 import type { AdminMode } from "../../schemas/vocabulary.ts";
 import { sha256 } from "../digest.ts";
 import { quote, ToolgateError } from "../error.ts";
@@ -9,23 +10,26 @@ export interface Caller {
   readonly keyName: string;
   readonly configurations: "*" | ReadonlySet<string>;
   readonly admin: AdminMode;
+  readonly operator: boolean;
 }
 
 /** Answers at once for a key that it has verified before, which spares the request a hash and a turn of the event loop. */
 export type Authenticate = (request: Request) => Caller | Promise<Caller>;
 
-const DEV_CALLER: Caller = { name: "dev", keyName: "throwaway", configurations: "*", admin: "asserted" };
-
-export function isLoopback(url: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
-}
+const DEV_CALLER: Caller = {
+  name: "dev",
+  keyName: "throwaway",
+  configurations: "*",
+  admin: "asserted",
+  operator: true,
+};
 
 /** `devKeyHash` comes only from the entry that `toolgate dev` generates; `createWorker` cannot pass one. */
 export function authenticator(callers: readonly CompiledCaller[], devKeyHash?: string): Authenticate {
   const byHash = new Map<string, Caller>();
-  for (const { name, keys, configurations, admin } of callers) {
+  for (const { name, keys, configurations, admin, operator } of callers) {
     const allowed = configurations === "*" ? "*" : new Set(configurations);
-    for (const key of keys) byHash.set(key.hash, { name, keyName: key.name, configurations: allowed, admin });
+    for (const key of keys) byHash.set(key.hash, { name, keyName: key.name, configurations: allowed, admin, operator });
   }
   // Only valid keys get in, in one spelling each, so this never outgrows the policy.
   const verified = new Map<string, Caller>();
@@ -62,4 +66,9 @@ export function isAdmin(caller: Caller, asserted: boolean | undefined): boolean 
   if (caller.admin === "asserted") return true;
   const message = `Caller ${quote(caller.name)} may not say that its user is an admin. That needs \`admin: asserted\`.`;
   throw new ToolgateError("admin_forbidden", message, "user.admin");
+}
+
+export function requireOperator(caller: Caller): void {
+  if (caller.operator === true) return;
+  throw new ToolgateError("operator_required", `Caller ${quote(caller.name)} needs \`operator: true\` for this.`);
 }

@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import type { Diagnostic } from "../compile/diagnostic.ts";
+import { environmentsOf } from "../compile/files.ts";
 import { loadProject, type Project } from "../compile/project.ts";
 
 export type Format = "text" | "json" | "github" | "markdown" | "csv" | "table";
@@ -10,6 +11,7 @@ export interface Options {
   /** The absolute path of the folder that holds `policy/` and `catalog/`. */
   readonly root: string;
   readonly env?: string;
+  readonly allEnvs?: boolean;
   readonly format: Format;
 }
 
@@ -47,4 +49,10 @@ export async function requireProject({ root, env }: Options): Promise<Project> {
   const { project, diagnostics } = await loadProject(root, env);
   if (!project) throw new Faulty(diagnostics);
   return project;
+}
+
+/** `undefined` stands for the base. */
+export function chosenEnvironments({ root, env, allEnvs }: Options): (string | undefined)[] {
+  if (allEnvs && env !== undefined) throw new Failure("Pass --env or --all-envs, not both.", 2);
+  return allEnvs ? [undefined, ...environmentsOf(root)] : [env];
 }

@@ -2,21 +2,20 @@
 /** The `toolgate` command. Every way of failing ends here, in a message and an exit code. */
 import { CommanderError } from "commander";
 import { messageOf } from "../compile/words.ts";
-import { Failure, Faulty, type Format } from "./command.ts";
-import { renderDiagnostics } from "./diagnostics.ts";
+import { Failure, Faulty, type Options, optionsOf } from "./command.ts";
 import { createProgram } from "./program.ts";
+import { printDiagnostics } from "./render/diagnostics.ts";
 import { colour, printable, printError, printJson } from "./terminal.ts";
 
-let format: Format = "text";
+let options: Options = { root: ".", format: "text" };
 
 function fail(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   if (error instanceof Faulty) {
-    if (format === "json") printJson({ diagnostics: error.diagnostics });
-    else printError(renderDiagnostics(error.diagnostics));
+    printDiagnostics(error.diagnostics, options, printError);
     return 1;
   }
-  if (format === "json") printJson({ error: messageOf(error) });
+  if (options.format === "json") printJson({ error: messageOf(error) });
   printError(`${colour.red("error")}: ${printable(messageOf(error))}`);
   return error instanceof Failure ? error.exitCode : 1;
 }
@@ -30,7 +29,7 @@ process.on("uncaughtException", (error) => process.exit(fail(error)));
 try {
   await createProgram()
     .hook("preAction", (_, command) => {
-      format = command.opts().format;
+      options = optionsOf(command);
     })
     .parseAsync();
 } catch (error) {

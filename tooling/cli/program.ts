@@ -1,5 +1,5 @@
 /** The table of commands. Each loads only when it runs. */
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { formats, optionsOf } from "./command.ts";
 
@@ -29,7 +29,8 @@ export function createProgram(): Command {
     .command("check")
     .description("validate the policy and the catalog")
     .option("--strict", "fail on warnings too")
-    .addOption(formats("text", "json"))
+    .option("--all-envs", "check the base and every environment")
+    .addOption(formats("text", "json", "github"))
     .action(run(async () => (await import("./commands/check.ts")).check));
   program
     .command("build")
@@ -53,5 +54,51 @@ export function createProgram(): Command {
     .option("--write", "change the files; without it, only say what would change")
     .addOption(formats("text", "json"))
     .action(run(async () => (await import("./commands/migrate.ts")).migrate));
+  program
+    .command("diff")
+    .description("show who gains and loses what, against a git ref or a folder")
+    .option("--base <ref>", "default: the merge base with the default branch")
+    .addOption(new Option("--base-dir <dir>", "compare with this folder instead").conflicts("base"))
+    .addOption(new Option("--fail-on <kind>", "exit 1 on such a change").choices(["widen", "any"]))
+    .addOption(formats("text", "markdown", "json", "github"))
+    .action(run(async () => (await import("./commands/diff.ts")).diff));
+  program
+    .command("test")
+    .description("run the examples and invariants in policy/tests/")
+    .option("--all-envs", "test the base and every environment")
+    .addOption(formats("text", "json", "github"))
+    .action(run(async () => (await import("./commands/test.ts")).test));
+  program
+    .command("explain <configuration> <tool>")
+    .description("show every condition of one decision, and the edits that would allow the tool")
+    .option("--admin", "ask as an admin")
+    .addOption(formats("text", "json"))
+    .action(run(async () => (await import("./commands/explain.ts")).explain));
+  program
+    .command("matrix")
+    .description("print configurations against tools")
+    .addOption(formats("table", "text", "markdown", "csv", "json"))
+    .action(run(async () => (await import("./commands/matrix.ts")).matrix));
+  program
+    .command("status <url>")
+    .description("say whether a Worker runs this policy, and what its emergency stop holds")
+    .addOption(
+      new Option("--key <key>", "an operator's key; the variable keeps it out of the shell's history").env(
+        "TOOLGATE_KEY",
+      ),
+    )
+    .addOption(formats("text", "json"))
+    .action(run(async () => (await import("./commands/status.ts")).status));
+  program
+    .command("impact <log...>")
+    .description("replay decision logs in enforce mode, and say what would break; - is standard input")
+    .addOption(formats("text", "json"))
+    .action(run(async () => (await import("./commands/impact.ts")).impact));
+  program
+    .command("init <dir>")
+    .description("make a team's own policy repository; it overwrites nothing")
+    .option("--from <source>", "the git URL or tarball to depend on; default: where this copy came from")
+    .addOption(formats("text", "json"))
+    .action(run(async () => (await import("./commands/init.ts")).init));
   return program;
 }

@@ -21,6 +21,11 @@ export function print(text = ""): void {
   process.stdout.write(`${text}\n`);
 }
 
+/** Prints piece by piece, and waits for a slow reader instead of filling memory. */
+export async function printAll(pieces: Iterable<string>): Promise<void> {
+  for (const piece of pieces) await new Promise((written) => process.stdout.write(piece, written));
+}
+
 export function printError(text: string): void {
   process.stderr.write(`${text}\n`);
 }

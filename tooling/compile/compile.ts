@@ -65,6 +65,7 @@ function compileCallers(policy: Policy): CompiledCaller[] {
     keys: byName(Object.entries(data.keys ?? {})).map(([key, hash = ""]) => ({ name: key, hash: hash.toLowerCase() })),
     configurations: data.configurations === "*" ? "*" : sorted(data.configurations),
     admin: data.admin ?? "never",
+    operator: data.operator ?? false,
   }));
 }
 

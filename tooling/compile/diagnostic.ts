@@ -19,6 +19,7 @@ export const CODES = {
   "undefined-reference": "error",
   "shared-key": "error",
   "invalid-catalog": "error",
+  "empty-selector": "error",
   "environment-not-built": "error",
   "missing-zone": "warning",
   "lowered-ceiling": "warning",
@@ -82,6 +83,11 @@ export function collector(): Collector {
 /** A key pasted into a policy by mistake is not repeated into a CI log. */
 function hideKeys(text: string): string {
   return text.replace(/(?<=\btg_)[\w-]{20,}/g, (key) => "*".repeat(key.length));
+}
+
+/** The diagnostics of several environments. Those of the base would otherwise stand once for each. */
+export function union(lists: readonly Diagnostic[][]): Diagnostic[] {
+  return [...new Map(lists.flat().map((diagnostic) => [JSON.stringify(diagnostic), diagnostic])).values()];
 }
 
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { catalogSchema } from "../../schemas/catalog.ts";
 import { logLine } from "../../schemas/log.ts";
 import { policyFileSchema } from "../../schemas/policy.ts";
+import { testFileSchema } from "../../schemas/tests.ts";
 import { openApiDocument } from "./openapi.ts";
 
 /** Draft 7 is what YAML language servers know best. */
@@ -13,6 +14,7 @@ function forEditors(schema: z.core.$ZodType): object {
 export function generatedFiles(): Map<string, string> {
   const documents = {
     "policy.schema.json": forEditors(policyFileSchema),
+    "tests.schema.json": forEditors(testFileSchema),
     "catalog.schema.json": z.toJSONSchema(catalogSchema),
     "log.schema.json": z.toJSONSchema(logLine, { io: "input" }),
     "openapi.json": openApiDocument(),

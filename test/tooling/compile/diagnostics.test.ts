@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, it } from "vitest";
-import { renderDiagnostics } from "../../../tooling/cli/diagnostics.ts";
+import { renderDiagnostics } from "../../../tooling/cli/render/diagnostics.ts";
 import { tryCompile } from "../../support/project.ts";
 
 const folder = "test/cases/diagnostics";

@@ -2,7 +2,7 @@ import { OUTPUT, writeCompiled } from "../../compile/output.ts";
 import { loadProject } from "../../compile/project.ts";
 import { count } from "../../compile/words.ts";
 import { Faulty, type Options } from "../command.ts";
-import { renderDiagnostics } from "../diagnostics.ts";
+import { renderDiagnostics } from "../render/diagnostics.ts";
 import { print, printError, printJson } from "../terminal.ts";
 
 export async function build({ root, env, format }: Options): Promise<number> {

@@ -1,13 +1,12 @@
-import { hasErrors } from "../../compile/diagnostic.ts";
-import { loadProject } from "../../compile/project.ts";
-import type { Options } from "../command.ts";
-import { renderDiagnostics } from "../diagnostics.ts";
-import { print, printJson } from "../terminal.ts";
+import { hasErrors, union } from "../../compile/diagnostic.ts";
+import { openProject } from "../../compile/project.ts";
+import { chosenEnvironments, type Options } from "../command.ts";
+import { printDiagnostics } from "../render/diagnostics.ts";
 
 export async function check(options: Options & { strict?: boolean }): Promise<number> {
-  const { diagnostics } = await loadProject(options.root, options.env);
-  if (options.format === "json") printJson({ diagnostics });
-  else print(renderDiagnostics(diagnostics));
+  const load = await openProject(options.root);
+  const diagnostics = union(chosenEnvironments(options).map((environment) => load(environment).diagnostics));
+  printDiagnostics(diagnostics, options);
   const warned = diagnostics.some(({ severity }) => severity === "warning");
   return hasErrors(diagnostics) || (options.strict && warned) ? 1 : 0;
 }

@@ -10,7 +10,7 @@ import { messageOf } from "../../compile/words.ts";
 import { Failure, type Options, requireProject } from "../command.ts";
 import { type DevServer, startServer } from "../dev/server.ts";
 import { tour } from "../dev/tour.ts";
-import { renderDiagnostics } from "../diagnostics.ts";
+import { renderDiagnostics } from "../render/diagnostics.ts";
 import { colour, print, printable, printError } from "../terminal.ts";
 import { makeKey } from "./key.ts";
 

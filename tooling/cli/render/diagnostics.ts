@@ -1,7 +1,9 @@
 /** Prints diagnostics. */
-import type { Diagnostic, Severity } from "../compile/diagnostic.ts";
-import { count } from "../compile/words.ts";
-import { colour, printable } from "./terminal.ts";
+import type { Diagnostic, Severity } from "../../compile/diagnostic.ts";
+import { count } from "../../compile/words.ts";
+import type { Options } from "../command.ts";
+import { colour, print, printable, printJson } from "../terminal.ts";
+import { annotate } from "./github.ts";
 
 const PAINT: Readonly<Record<Severity, (text: string) => string>> = {
   error: colour.red,
@@ -35,11 +37,21 @@ export function renderDiagnostic({
 }
 
 /** `2 errors, 1 warning` */
-export function tally(diagnostics: readonly Diagnostic[]): string {
+function tally(diagnostics: readonly Diagnostic[]): string {
   const amount = (severity: Severity): number => diagnostics.filter((found) => found.severity === severity).length;
   return `${count(amount("error"), "error")}, ${count(amount("warning"), "warning")}`;
 }
 
 export function renderDiagnostics(diagnostics: readonly Diagnostic[]): string {
   return [...diagnostics.map(renderDiagnostic), `${tally(diagnostics)}.`].join("\n");
+}
+
+export function printDiagnostics(
+  diagnostics: readonly Diagnostic[],
+  { root, format }: Options,
+  printText = print,
+): void {
+  if (format === "json") return printJson({ diagnostics });
+  if (format === "github") for (const diagnostic of diagnostics) print(annotate(root, diagnostic));
+  printText(renderDiagnostics(diagnostics));
 }

@@ -1,0 +1,10 @@
+export function isLoopback(url: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}
+
+/** Whether a secret may be sent to this address: https, or loopback, and with no credentials of its own. */
+export function isSafeUrl(url: string): boolean {
+  if (!URL.canParse(url)) return false;
+  const { protocol, username, password } = new URL(url);
+  return !username && !password && (protocol === "https:" || (protocol === "http:" && isLoopback(url)));
+}

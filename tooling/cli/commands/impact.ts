@@ -1,0 +1,88 @@
+import { statSync } from "node:fs";
+import spinner from "yocto-spinner";
+import { count, some } from "../../compile/words.ts";
+import { linesOf } from "../../review/impact/lines.ts";
+import { recordReader } from "../../review/impact/records.ts";
+import { type Breakage, type ConfigurationImpact, type Impact, replayer } from "../../review/impact/replay.ts";
+import { Failure, type Options, requireProject } from "../command.ts";
+import { colour, print, printable, printError, printJson } from "../terminal.ts";
+
+export async function impact(options: Options, logs: string[]): Promise<number> {
+  for (const log of logs) {
+    if (log !== "-" && statSync(log, { throwIfNoEntry: false })?.isDirectory() !== false)
+      throw new Failure(`There is no log file ${log}.`, 2);
+  }
+  const { rules } = await requireProject(options);
+  const replay = replayer(rules);
+  const progress = process.stderr.isTTY ? spinner({ text: "Reading" }).start() : undefined;
+  let announced = 0;
+  try {
+    for (const log of logs) {
+      const reader = recordReader(replay.add);
+      for await (const lines of linesOf(log)) {
+        for (const line of lines) reader.push(line);
+        const text = `Read ${count(replay.lines.read, "log line")}`;
+        if (progress) progress.text = text;
+        else if (replay.lines.read - announced >= 100_000) {
+          announced = replay.lines.read;
+          printError(text);
+        }
+      }
+      reader.end();
+    }
+  } finally {
+    progress?.stop();
+  }
+
+  const result = replay.impact();
+  if (options.format === "json") printJson(result);
+  else print(render(result));
+  if (rules.compiled.log === "denied")
+    printError("This policy has `log: denied`, so a configuration with only allowed calls shows no traffic.");
+  if (result.lines.read === 0) printError("No line of toolgate's decision log was found.");
+  return result.lines.read === 0 ? 1 : 0;
+}
+
+function render({ lines, from, to, configurations }: Impact): string {
+  const withVerdict = (wanted: ConfigurationImpact["verdict"]): ConfigurationImpact[] =>
+    configurations.filter(({ verdict }) => verdict === wanted);
+  const quiet = withVerdict("noTraffic").map(({ configuration }) => configuration);
+  const skipped = `${lines.foreign} foreign, ${lines.torn} torn${lines.otherEnvironment ? `, ${lines.otherEnvironment} from other environments` : ""}`;
+  return [
+    printable(
+      `Replayed ${count(lines.read, "log line")}${from ? ` from ${from} to ${to}` : ""} in enforce mode. Skipped: ${skipped}.`,
+    ),
+    ...withVerdict("breaks").flatMap((entry) => renderOne(colour.red("would break"), entry)),
+    ...withVerdict("safe").flatMap((entry) =>
+      renderOne(colour.green(entry.enforcing ? "enforces already" : "safe to switch"), entry),
+    ),
+    ...(quiet.length > 0 ? [`\n${colour.yellow("no traffic, so no evidence")}: ${printable(some(quiet, 50))}`] : []),
+  ].join("\n");
+}
+
+function renderOne(
+  verdict: string,
+  { configuration, calls, listings, broken, offeredOnly }: ConfigurationImpact,
+): string[] {
+  const whom = ({ who }: Breakage): string =>
+    some(
+      who.map(({ caller, userId, count: times }) => `${caller}${userId ? `/${userId}` : ""} ×${times}`),
+      3,
+    );
+  return [
+    `\n${verdict}: ${printable(configuration)} (${count(calls, "call")}, ${count(listings, "listing")})`,
+    ...broken.map((entry) =>
+      printable(`  ${entry.tool}: ${count(entry.count, "call")} denied (${entry.reason}), for ${whom(entry)}`),
+    ),
+    ...(offeredOnly.length > 0
+      ? [
+          printable(
+            `  offered but never called, and no longer offered: ${some(
+              offeredOnly.map(({ tool }) => tool),
+              20,
+            )}`,
+          ),
+        ]
+      : []),
+  ];
+}

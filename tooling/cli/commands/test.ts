@@ -1,0 +1,73 @@
+import { sorted } from "../../compile/compile.ts";
+import { collector, hasErrors } from "../../compile/diagnostic.ts";
+import { environmentsOf, TESTS } from "../../compile/files.ts";
+import { openProject } from "../../compile/project.ts";
+import { count, some } from "../../compile/words.ts";
+import { loadSuite } from "../../review/test/load.ts";
+import { runSuite, type TestResult } from "../../review/test/run.ts";
+import { chosenEnvironments, Faulty, type Options } from "../command.ts";
+import { renderDiagnostic } from "../render/diagnostics.ts";
+import { annotation } from "../render/github.ts";
+import { colour, print, printable, printJson } from "../terminal.ts";
+
+export async function test(options: Options): Promise<number> {
+  const { root, format } = options;
+  const { report, diagnostics } = collector();
+  const load = await openProject(root);
+  const suite = loadSuite(root, report);
+  if (hasErrors(diagnostics())) throw new Faulty(diagnostics());
+  const runs = chosenEnvironments(options).map((environment) => {
+    const { project, diagnostics: faults } = load(environment);
+    if (!project) throw new Faulty(faults);
+    return { rules: project.rules, ...runSuite(project, suite, environmentsOf(root), report) };
+  });
+  if (hasErrors(diagnostics())) throw new Faulty(diagnostics());
+
+  const tests = runs.flatMap((run) => run.tests);
+  const failed = tests.filter(({ passed }) => !passed);
+  const uncovered = {
+    configurations: sorted(
+      runs.flatMap(({ rules, covered }) =>
+        [...rules.configurations.keys()].filter((name) => !covered.configurations.has(name)),
+      ),
+    ),
+    groups: sorted(
+      runs.flatMap(({ rules, covered }) =>
+        rules.compiled.tools.map(({ group }) => group).filter((name) => !covered.groups.has(name)),
+      ),
+    ),
+  };
+  if (format === "json") printJson({ passed: failed.length === 0, tests, uncovered, diagnostics: diagnostics() });
+  else {
+    for (const diagnostic of diagnostics()) print(renderDiagnostic(diagnostic));
+    for (const result of format === "github" ? failed : []) {
+      print(annotation(root, "error", result.name, { ...result, message: evidenceOf(result).join("\n") }));
+    }
+    for (const result of tests) print(render(result));
+    if (tests.length === 0) print(`There are no tests in ${TESTS}/.`);
+    for (const [kind, names] of Object.entries(uncovered))
+      if (names.length > 0) print(printable(`No test covers these ${kind}: ${some(names, 50)}`));
+    print(`\n${count(tests.length, "test")}: ${tests.length - failed.length} hold, ${failed.length} broken.`);
+  }
+  return failed.length > 0 ? 1 : 0;
+}
+
+function evidenceOf({ counterexample, failures }: TestResult): string[] {
+  if (!counterexample) return [];
+  const more = failures > 1 ? ` (1 of ${count(failures, "failing case")})` : "";
+  return [
+    `counterexample: ${counterexample.message}${more}`,
+    ...counterexample.causes.map(({ file, line, message }) => `${file}:${line}: ${message}`),
+  ];
+}
+
+function render(result: TestResult): string {
+  const { name, environment, passed, cases, file, line } = result;
+  const title = printable(
+    `${name}${environment ? ` [${environment}]` : ""} (${passed ? count(cases, "case") : `${file}:${line}`})`,
+  );
+  return [
+    `${passed ? colour.green("ok  ") : colour.red("FAIL")} ${title}`,
+    ...evidenceOf(result).map((text) => `       ${printable(text)}`),
+  ].join("\n");
+}

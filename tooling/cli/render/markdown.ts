@@ -1,0 +1,11 @@
+import { printable } from "../terminal.ts";
+
+/** Text that stays text on GitHub: no markup, and no mention, reference or link made from it. */
+export function markdownText(text: string): string {
+  return printable(text)
+    .replace(/[\\`*[\]|~!$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replace(/[@#]|:(?=[/a-z+-])|www(?=\.)/gi, "$&&#8203;");
+}

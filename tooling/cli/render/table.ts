@@ -1,0 +1,31 @@
+/** Rows of text, the first being the header. */
+import { printable } from "../terminal.ts";
+import { markdownText } from "./markdown.ts";
+
+type Rows = readonly (readonly string[])[];
+
+export function asTable(rows: Rows): string {
+  const cells = rows.map((row) => row.map(printable));
+  const widths = (cells[0] ?? []).map((_, column) =>
+    cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}
+
+export function asMarkdown([header = [], ...rows]: Rows): string {
+  return [header, header.map(() => "---"), ...rows].map((row) => `| ${row.map(markdownText).join(" | ")} |`).join("\n");
+}
+
+export function asCsv(rows: Rows): string {
+  // A spreadsheet would run a cell that starts like a formula.
+  const inert = (text: string): string => (/^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text);
+  const quoted = (text: string): string => (/[",;\r\n\t]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  return rows.map((row) => row.map((cell) => quoted(inert(cell))).join(",")).join("\n");
+}

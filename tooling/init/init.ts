@@ -1,0 +1,64 @@
+/** Makes a team's own repository from `template/`. */
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import manifest from "../../package.json" with { type: "json" };
+import { listFiles } from "../compile/files.ts";
+import { absolute, installedFrom, PACKAGE_ROOT } from "./origin.ts";
+
+export interface InitSettings {
+  readonly from?: string;
+}
+
+const TEMPLATE = "tooling/init/template";
+
+export function createRepository(
+  folder: string,
+  { from }: InitSettings,
+): { created: string[]; kept: string[]; dependency: string } {
+  const files = new Map<string, string | Buffer>();
+  let dependency = from === undefined ? installedFrom() : absolute(from, process.cwd());
+  // A tarball goes into the repository, since CI cannot reach a path on this machine.
+  if (/^file:.*\.(tgz|tar\.gz)$/.test(dependency)) {
+    const tarball = dependency.slice("file:".length);
+    if (!existsSync(tarball)) throw new Error(`${tarball} is gone. Pass --from with toolgate's git URL or tarball.`);
+    files.set(`vendor/${basename(tarball)}`, readFileSync(tarball));
+    dependency = `file:vendor/${basename(tarball)}`;
+  }
+  const name =
+    basename(folder)
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, "-")
+      .slice(0, 50)
+      .replace(/^-|-$/g, "") || "policy";
+  const scripts = {
+    start: "toolgate dev",
+    test: "toolgate check --strict --all-envs && toolgate test --all-envs",
+    deploy: "wrangler deploy",
+  };
+  const dependencies = {
+    dependencies: { toolgate: dependency },
+    devDependencies: { wrangler: manifest.peerDependencies.wrangler },
+  };
+  files.set(
+    "package.json",
+    `${JSON.stringify({ name, private: true, type: "module", scripts, ...dependencies }, null, 2)}\n`,
+  );
+  for (const path of listFiles(PACKAGE_ROOT, TEMPLATE, () => true)) {
+    // npm leaves some dot files out of a package, so the template spells them without the dot.
+    const target = path.slice(TEMPLATE.length + 1).replace(/^git/, ".git");
+    files.set(target, readFileSync(join(PACKAGE_ROOT, path), "utf8").replaceAll("PROJECT_NAME", name));
+  }
+
+  const [created, kept]: [string[], string[]] = [[], []];
+  for (const [path, content] of files) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    try {
+      writeFileSync(join(folder, path), content, { flag: "wx" });
+      created.push(path);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+      kept.push(path);
+    }
+  }
+  return { created, kept, dependency };
+}

@@ -1,0 +1,18 @@
+# yaml-language-server: $schema=../node_modules/toolgate/schemas/json/policy.schema.json
+version: 1
+enforcement: enforce
+
+# A zone is your own judgement of where a provider runs. toolgate cannot verify it.
+providers:
+  ollama: { adapter: ollama, zone: local }
+  openai: { adapter: openai, zone: externalGlobal }
+
+configurations:
+  cloud: { provider: openai }
+  desk: { provider: ollama }
+
+# `npx toolgate key` makes a key. Until its hash stands here, a deployed Worker lets nobody in.
+callers:
+  my-agent:
+    keys: {}
+    configurations: [cloud, desk]

@@ -1,0 +1,39 @@
+/** Changes to who may ask. */
+import type { CompiledCaller } from "../../../schemas/compiled.ts";
+import { ADMIN_MODES } from "../../../schemas/vocabulary.ts";
+import { some } from "../../compile/words.ts";
+import { added, byName, type Note, pairUp, placeOfEdit, type Sides } from "./sides.ts";
+
+const NO_CALLER: Omit<CompiledCaller, "name"> = { keys: [], configurations: [], admin: "never", operator: false };
+
+export function callers(sides: Sides, note: Note): void {
+  for (const [name, [was = NO_CALLER, now = NO_CALLER]] of pairUp(
+    byName(sides.before.rules.compiled.callers),
+    byName(sides.after.rules.compiled.callers),
+  )) {
+    const say = (field: string, widens: boolean, text: string, item?: string): void =>
+      note(`caller.${field}`, widens, placeOfEdit(sides, "callers", name, field, item), `caller ${name} ${text}`);
+    for (const [from, to, widens] of [
+      [was, now, true],
+      [now, was, false],
+    ] as const) {
+      const verb = widens ? "gains" : "loses";
+      for (const key of to.keys)
+        if (!from.keys.some(({ hash }) => hash === key.hash)) say("keys", widens, `${verb} key ${key.name}`, key.name);
+      const more = to.configurations === "*" ? ["every configuration"] : added(from.configurations, to.configurations);
+      if (from.configurations !== "*" && more.length > 0) say("configurations", widens, `${verb} ${some(more)}`);
+      if (to.operator && !from.operator) say("operator", widens, `${verb} the operator's view`);
+    }
+    const fresh =
+      was.configurations === "*" && now.configurations === "*"
+        ? added(sides.before.rules.configurations.keys(), sides.after.rules.configurations.keys())
+        : [];
+    if (fresh.length > 0) say("configurations", true, `gains ${some(fresh)}, through "*"`);
+    if (was.admin !== now.admin)
+      say(
+        "admin",
+        ADMIN_MODES.indexOf(now.admin) > ADMIN_MODES.indexOf(was.admin),
+        `now has admin: ${now.admin}, not ${was.admin}`,
+      );
+  }
+}

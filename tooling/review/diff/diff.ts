@@ -1,0 +1,68 @@
+/** Compares two folders that each hold a policy and a catalog. */
+import { EMPTY_CATALOG } from "../../compile/catalog.ts";
+import { sorted } from "../../compile/compile.ts";
+import { collector, type Diagnostic, hasErrors } from "../../compile/diagnostic.ts";
+import { environmentsOf } from "../../compile/files.ts";
+import { readPolicy } from "../../compile/policy.ts";
+import { assemble, openProject, type Project } from "../../compile/project.ts";
+import { loadSuite } from "../test/load.ts";
+import { compareDoors } from "./doors.ts";
+import { compareSuites } from "./invariants.ts";
+import { type ChangeGroup, compareOutcomes } from "./outcomes.ts";
+import type { Other, Sides } from "./sides.ts";
+
+export interface Diff {
+  readonly widens: boolean;
+  readonly groups: ChangeGroup[];
+  readonly other: Other[];
+}
+
+const ignore = (): void => {};
+const EMPTY: Project = assemble(readPolicy([], ignore), EMPTY_CATALOG, null, ignore);
+
+export function compareProjects(sides: Sides, environment?: string): Diff {
+  const { groups, other } = compareOutcomes(sides);
+  // An edit that is already named as a cause is not listed again, unless it opens a door.
+  const cited = new Set(groups.flatMap(({ causes }) => causes.map(({ file, line }) => `${file}:${line}`)));
+  const doors = compareDoors(sides).filter(({ widens, file, line }) => widens || !cited.has(`${file}:${line}`));
+  return diffOf(
+    groups.map((group) => ({ ...group, environment })),
+    [...other, ...doors].map((entry) => ({ ...entry, environment })),
+  );
+}
+
+function diffOf(groups: ChangeGroup[], other: Other[]): Diff {
+  return { widens: [...groups, ...other].some(({ widens }) => widens), groups, other };
+}
+
+/** Returns the working tree's diagnostics instead, if it has errors. */
+export async function compareFolders(
+  base: string,
+  root: string,
+  only: string | undefined,
+): Promise<Diff | Diagnostic[]> {
+  const [openBase, openRoot] = [await openProject(base), await openProject(root)];
+  const [had, has] = [environmentsOf(base), environmentsOf(root)];
+  const { report, diagnostics } = collector();
+  const other = compareSuites(loadSuite(base, ignore), loadSuite(root, report));
+  if (hasErrors(diagnostics())) return diagnostics();
+
+  const parts: Diff[] = [];
+  for (const environment of only === undefined ? [undefined, ...sorted([...had, ...has])] : [only]) {
+    const isIn = (names: string[]): boolean => environment === undefined || names.includes(environment);
+    const after = isIn(had) && !isIn(has) ? undefined : openRoot(environment);
+    if (after && !after.project) return after.diagnostics;
+    const before = isIn(had) ? openBase(environment) : undefined;
+    // A pull request that mends a broken base must be reviewable. With nothing to compare, all that it allows counts as new.
+    const fault = before?.diagnostics.find(({ severity }) => severity === "error");
+    if (fault && !before?.diagnostics.some(({ code }) => code === "no-policy")) {
+      const message = `the base has errors, so it counts as empty: ${fault.message}`;
+      other.push({ kind: "base", widens: true, file: fault.file, line: fault.line, message, environment });
+    }
+    parts.push(compareProjects({ before: before?.project ?? EMPTY, after: after?.project ?? EMPTY }, environment));
+  }
+  return diffOf(
+    parts.flatMap((part) => part.groups),
+    [...parts.flatMap((part) => part.other), ...other],
+  );
+}

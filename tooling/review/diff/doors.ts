@@ -1,0 +1,148 @@
+/** Changes that may alter no decision today. Those that open a door widen. */
+import type { SettingName } from "../../../schemas/policy.ts";
+import { DATA_CLASSES, DEFAULT_CLASS, ZONES } from "../../../schemas/vocabulary.ts";
+import type { Place } from "../../compile/source.ts";
+import { some } from "../../compile/words.ts";
+import { finding } from "../finding.ts";
+import { NOWHERE, placeOfClass, placeOfOverride, placeOfSetting } from "../places.ts";
+import { callers } from "./callers.ts";
+import { placeOfEnforcement } from "./causes.ts";
+import { added, byName, type Note, type Other, pairUp, placeOfEdit, type Sides } from "./sides.ts";
+
+export function compareDoors(sides: Sides): Other[] {
+  const found: Other[] = [];
+  const note: Note = (kind, widens, place, message) => void found.push({ kind, widens, ...finding(place, message) });
+  for (const compare of [settings, catalog, providers, switches, skills, configurations, callers]) compare(sides, note);
+  return found;
+}
+
+function settings({ before, after }: Sides, note: Note): void {
+  function compare<T>(setting: SettingName, absent: T, loose?: T): void {
+    const [was, now] = [before, after].map(({ policy }) => policy[setting]?.data ?? absent);
+    const place = placeOfSetting(after, setting) ?? placeOfSetting(before, setting) ?? NOWHERE;
+    if (was !== now) note(setting, now === loose, place, `${setting} is now ${now}, not ${was}`);
+  }
+  compare("enforcement", "observe", "observe");
+  compare("fallbackReach", "direct", "direct");
+  compare("log", "all");
+}
+
+function catalog({ before, after }: Sides, note: Note): void {
+  for (const [name, [was, now]] of pairUp(before.rules.tools, after.rules.tools)) {
+    const place = (): Place => (now ? after : before).catalog.placeOf("tools", name);
+    if (!was || !now) {
+      note("tool", false, place(), `${name} ${now ? "joined" : "left"} the catalog`);
+      continue;
+    }
+    if (was.rank !== now.rank)
+      note(
+        "dataClass",
+        now.rank < was.rank,
+        placeOfClass(after, name),
+        `${name} is now ${now.dataClass}, not ${was.dataClass}`,
+      );
+    if (was.group !== now.group) note("tool", false, place(), `${name} moved from group ${was.group} to ${now.group}`);
+    if (was.requiresAdmin !== now.requiresAdmin) {
+      note(
+        "requiresAdmin",
+        was.requiresAdmin,
+        place(),
+        `${name} ${now.requiresAdmin ? "now needs" : "no longer needs"} an admin`,
+      );
+    }
+  }
+  // A group's class also awaits the tools that are installed later. Without one, they get the highest.
+  for (const [name, pair] of pairUp(before.catalog.groups, after.catalog.groups)) {
+    const [was = DEFAULT_CLASS, now = DEFAULT_CLASS] = pair.map((group) => group?.dataClass);
+    const known = pair[0] !== undefined || before.rules.compiled.tools.some(({ group }) => group === name);
+    const lowered = DATA_CLASSES.indexOf(now) < DATA_CLASSES.indexOf(was);
+    if (known && was !== now)
+      note("dataClass", lowered, after.catalog.placeOf("groups", name), `group ${name} is now ${now}, not ${was}`);
+  }
+}
+
+function providers(sides: Sides, note: Note): void {
+  for (const [name, [was, now]] of pairUp(sides.before.rules.providers, sides.after.rules.providers)) {
+    const place = (field?: string): Place => placeOfEdit(sides, "providers", name, field);
+    if (!was || !now) note("provider", false, place(), `provider ${name} is ${now ? `new, in ${now.zone}` : "gone"}`);
+    else if (was.zone !== now.zone) {
+      note(
+        "zone",
+        ZONES.indexOf(now.zone) < ZONES.indexOf(was.zone),
+        place("zone"),
+        `provider ${name} moved from ${was.zone} to ${now.zone}`,
+      );
+    }
+  }
+}
+
+function switches(sides: Sides, note: Note): void {
+  const [was, now] = [sides.before.rules.compiled.disabledGroups, sides.after.rules.compiled.disabledGroups];
+  const place = (group: string): Place => placeOfEdit(sides, "groups", group, "enabled");
+  for (const group of added(now, was))
+    note("group", true, place(group), `group ${group} is now enabled, also for tools installed later`);
+  for (const group of added(was, now)) note("group", false, place(group), `group ${group} is now disabled`);
+  for (const [name, pair] of pairUp(sides.before.policy.tools, sides.after.policy.tools)) {
+    const installed = [sides.before, sides.after].map(({ rules }) => rules.tools.get(name));
+    const [on0, on1] = pair.map((entry, side) => installed[side]?.enabled ?? entry?.data.enabled);
+    const opens = !installed[1] && (on0 === false || on1 === true);
+    const state = on1 === undefined ? "left to its default" : on1 ? "enabled" : "disabled";
+    if (on0 !== on1 && !installed[0] === !installed[1])
+      note("tool", opens, placeOfEdit(sides, "tools", name, "enabled"), `${name} is now ${state}`);
+  }
+}
+
+function skills(sides: Sides, note: Note): void {
+  for (const [name, pair] of pairUp(
+    byName(sides.before.rules.compiled.skills),
+    byName(sides.after.rules.compiled.skills),
+  )) {
+    const [was = [], now = []] = pair.map((skill) => skill?.allowedTools);
+    const awaited = pair[0] ? added(was, now).filter((tool) => !sides.after.rules.tools.has(tool)) : [];
+    const place = placeOfEdit(sides, "skills", name, "allowedTools");
+    if (awaited.length > 0) note("skill", true, place, `skill ${name} now allows ${some(awaited)}, once installed`);
+    else if (`${was}` !== `${now}`) note("skill", false, place, `the list of skill ${name} changed`);
+  }
+}
+
+function configurations(sides: Sides, note: Note): void {
+  for (const [name, [was, now]] of pairUp(
+    byName(sides.before.rules.compiled.configurations),
+    byName(sides.after.rules.compiled.configurations),
+  )) {
+    const place = (field?: string): Place => placeOfEdit(sides, "configurations", name, field);
+    if (!was || !now) {
+      note("configuration", false, place(), `configuration ${name} is ${now ? "new" : "gone"}`);
+      continue;
+    }
+    const overridden = placeOfOverride(sides.before, name) ?? placeOfOverride(sides.after, name);
+    if (was.enforcement !== now.enforcement && overridden) {
+      const loosened = now.enforcement === "observe";
+      note(
+        "enforcement",
+        loosened,
+        placeOfEnforcement(sides, name),
+        `${name} now ${loosened ? "only observes" : "enforces"}`,
+      );
+    }
+    const opened = now.allowedGroups.length === 0 ? ["every group"] : added(was.allowedGroups, now.allowedGroups);
+    const openings = {
+      allowedGroups:
+        was.allowedGroups.length > 0 &&
+        opened.length > 0 &&
+        `${name} is now open to ${some(opened)}, also for tools installed later`,
+      skills:
+        was.skills.length > 0 &&
+        now.skills.length === 0 &&
+        `no skill restricts ${name} now, also for tools installed later`,
+      provider: false,
+      fallbacks: false,
+    } as const;
+    for (const field of ["provider", "fallbacks", "allowedGroups", "skills"] as const) {
+      const opening = openings[field];
+      if (opening) note(field, true, place(field), opening);
+      else if (`${was[field]}` !== `${now[field]}`)
+        note(field, false, place(field), `${name} now has ${field}: ${some([now[field]].flat()) || "none"}`);
+    }
+  }
+}

@@ -1,0 +1,72 @@
+/** A copy of a git ref, made without touching the working tree or the index. */
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { quote } from "../../../functions/error.ts";
+
+function git(cwd: string, args: string[], env: object = {}): string | undefined {
+  const { status, stdout, error } = spawnSync("git", args, { cwd, encoding: "utf8", env: { ...process.env, ...env } });
+  if (error) throw new Error(`git cannot be run in ${cwd}. Install it, or compare with --base-dir.`);
+  return status === 0 ? stdout.trim() : undefined;
+}
+
+function commitOf(root: string, ref: string): string | undefined {
+  return git(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+}
+
+const FETCH = "In a shallow clone, run `git fetch --unshallow origin` (GitHub Actions: `fetch-depth: 0`)";
+
+function resolveBase(root: string, ref: string | undefined): string {
+  if (ref !== undefined) {
+    const commit = commitOf(root, ref);
+    if (commit) return commit;
+    const branch = ref.replace(/^origin\//, "");
+    throw new Error(
+      `This clone has no ref ${quote(ref)}. For a branch, run \`git fetch origin ${branch}:refs/remotes/origin/${branch}\` and pass origin/${branch}. ${FETCH}.`,
+    );
+  }
+  const configured = git(root, ["config", "init.defaultBranch"]) ?? "main";
+  const branch = ["origin/HEAD", "origin/main", "origin/master", "main", "master", configured].find((name) =>
+    commitOf(root, name),
+  );
+  const base = branch && git(root, ["merge-base", "HEAD", branch]);
+  if (base) return base;
+  throw new Error(
+    `There is no merge base with the default branch. ${FETCH}, and \`git fetch origin main:refs/remotes/origin/main\`. Or pass --base.`,
+  );
+}
+
+/** Calls `use` with the folder that stands for `root` at the ref. By default, that is the merge base with the default branch. */
+export async function withCheckout<T>(
+  root: string,
+  ref: string | undefined,
+  use: (folder: string) => Promise<T>,
+): Promise<T> {
+  const top = git(root, ["rev-parse", "--show-toplevel"]);
+  if (top === undefined) throw new Error("The policy is not in a git repository. Compare with --base-dir.");
+  const commit = resolveBase(root, ref);
+  const scratch = mkdtempSync(join(tmpdir(), "toolgate-base-"));
+  try {
+    // The whole tree, since a catalog may import from anywhere in it.
+    const tree = join(scratch, "tree");
+    const env = { GIT_INDEX_FILE: join(scratch, "index"), GIT_LFS_SKIP_SMUDGE: "1" };
+    for (const args of [
+      ["read-tree", commit],
+      ["checkout-index", "--all", `--prefix=${tree}/`],
+    ]) {
+      if (git(top, args, env) === undefined) throw new Error(`git cannot read commit ${commit}. ${FETCH}.`);
+    }
+    const folder = join(tree, git(root, ["rev-parse", "--show-prefix"]) ?? "");
+    for (const [real, copy] of [
+      [top, tree],
+      [root, folder],
+    ] as const) {
+      const [modules, link] = [join(real, "node_modules"), join(copy, "node_modules")];
+      if (existsSync(modules) && existsSync(copy) && !existsSync(link)) symlinkSync(modules, link, "junction");
+    }
+    return await use(folder);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

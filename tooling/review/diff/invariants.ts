@@ -1,0 +1,31 @@
+/** Changes to the tests, which could otherwise be weakened in the same pull request that breaks them. */
+import type { Defined } from "../../compile/policy.ts";
+import { finding } from "../finding.ts";
+import type { Suite } from "../test/load.ts";
+import type { Other } from "./sides.ts";
+
+/** What a test says, whatever its name, file or order. */
+function meaningOf({ data }: Defined<object>): string {
+  return JSON.stringify(data, (_, value: unknown) => {
+    if (Array.isArray(value)) return [...new Set(value)].sort();
+    return typeof value === "object" && value !== null ? Object.fromEntries(Object.entries(value).sort()) : value;
+  });
+}
+
+export function compareSuites(before: Suite, after: Suite): Other[] {
+  return (["invariant", "example"] as const).flatMap((kind) => {
+    const was: Map<string, Defined<object>> = before[`${kind}s`];
+    const now: Map<string, Defined<object>> = after[`${kind}s`];
+    const [had, has] = [new Set([...was.values()].map(meaningOf)), new Set([...now.values()].map(meaningOf))];
+    const lost = [...was].filter(([, test]) => !has.has(meaningOf(test)));
+    const fresh = [...now].filter(([name, test]) => !had.has(meaningOf(test)) && !was.has(name));
+    return [
+      ...lost.map(([name, test]) => ({
+        kind,
+        widens: kind === "invariant",
+        ...finding((now.get(name) ?? test).key, `${kind} "${name}" ${now.has(name) ? "changed" : "is gone"}`),
+      })),
+      ...fresh.map(([name, test]) => ({ kind, widens: false, ...finding(test.key, `${kind} "${name}" is new`) })),
+    ];
+  });
+}

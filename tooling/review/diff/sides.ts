@@ -1,0 +1,45 @@
+/** The two sides of a comparison, and how their entries pair up. */
+import type { SectionName } from "../../../schemas/policy.ts";
+import { sorted } from "../../compile/compile.ts";
+import type { Project } from "../../compile/project.ts";
+import type { Place } from "../../compile/source.ts";
+import type { Finding } from "../finding.ts";
+import { NOWHERE, placeOfEntry } from "../places.ts";
+
+export interface Sides {
+  readonly before: Project;
+  readonly after: Project;
+}
+
+/** A change that is not a change of outcome. */
+export interface Other extends Finding {
+  readonly kind: string;
+  readonly widens: boolean;
+  readonly environment?: string | undefined;
+}
+
+/** Where an edit shows: in the working tree if the entry is still there, else where it stood in the base. */
+export function placeOfEdit(
+  { before, after }: Sides,
+  ...path: [section: SectionName, id: string, field?: string, item?: string]
+): Place {
+  return placeOfEntry(after, ...path) ?? placeOfEntry(before, ...path) ?? NOWHERE;
+}
+
+/** What `to` has and `from` lacks. */
+export function added(from: Iterable<string>, to: Iterable<string>): string[] {
+  const known = new Set(from);
+  return [...to].filter((name) => !known.has(name));
+}
+
+export type Note = (kind: string, widens: boolean, place: Place, message: string) => void;
+
+export type Pair<T> = readonly [before: T | undefined, after: T | undefined];
+
+export function pairUp<T>(before: ReadonlyMap<string, T>, after: ReadonlyMap<string, T>): [string, Pair<T>][] {
+  return sorted([...before.keys(), ...after.keys()]).map((name) => [name, [before.get(name), after.get(name)]]);
+}
+
+export function byName<T extends { name: string }>(list: readonly T[]): Map<string, T> {
+  return new Map(list.map((entry) => [entry.name, entry]));
+}

@@ -1,0 +1,47 @@
+/** A log file as lines, in bounded memory, gzipped or not. */
+import { createReadStream } from "node:fs";
+import { Readable } from "node:stream";
+import { constants, createGunzip } from "node:zlib";
+import { encodingOf } from "../../compile/source.ts";
+
+/** A Logpush event holds at most the platform's 256 KB of logs. Anything far longer is not a log line. */
+export const LONGEST_RECORD = 4 * 1024 * 1024;
+
+/** Stands for a line that was too long, or for the place where a gzip stream broke. */
+export const TORN = '{"toolgate":';
+
+/** `-` is standard input. Lines come in batches, since a promise for each of a million is slow. */
+export async function* linesOf(path: string): AsyncGenerator<string[]> {
+  const [head, raw] = await peek(path === "-" ? process.stdin : createReadStream(path));
+  const [start, bytes] = head[0] === 0x1f && head[1] === 0x8b ? await peek(gunzip(raw)) : [head, raw];
+  const decoder = new TextDecoder(encodingOf(start));
+  let rest = "";
+  for await (const chunk of bytes) {
+    const lines = decoder.decode(chunk, { stream: true }).split(/\r\n?|\n/);
+    lines[0] = rest + lines[0];
+    rest = lines.pop() as string;
+    if (rest.length > LONGEST_RECORD) rest = TORN;
+    yield lines;
+  }
+  yield [rest];
+}
+
+async function* gunzip(raw: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  try {
+    // The flush mode keeps what a half-written file holds.
+    yield* Readable.from(raw).compose(createGunzip({ finishFlush: constants.Z_SYNC_FLUSH }));
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).code?.startsWith("Z_")) throw error;
+    yield Buffer.from(`\n${TORN}\n`);
+  }
+}
+
+/** The first chunk, and the whole stream again. */
+async function peek(source: AsyncIterable<Buffer>): Promise<[Buffer, AsyncIterable<Buffer>]> {
+  const iterator = source[Symbol.asyncIterator]();
+  const first = await iterator.next();
+  async function* all(): AsyncGenerator<Buffer> {
+    for (let next = first; !next.done; next = await iterator.next()) yield next.value;
+  }
+  return [first.done ? Buffer.alloc(0) : first.value, all()];
+}

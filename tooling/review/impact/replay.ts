@@ -1,0 +1,117 @@
+/** Replays logged requests against the working policy, as if every configuration enforced. */
+import { judge } from "../../../functions/gate/judge.ts";
+import type { Rules } from "../../../functions/gate/rules.ts";
+import type { LogLine } from "../../../schemas/log.ts";
+import type { Reason } from "../../../schemas/vocabulary.ts";
+import { sorted } from "../../compile/compile.ts";
+import { byText } from "../../compile/diagnostic.ts";
+import type { Found } from "./records.ts";
+
+export interface Breakage {
+  readonly tool: string;
+  readonly reason: Reason | "unknownConfiguration";
+  readonly count: number;
+  /** The most frequent first. `userId` is null where none was logged, or where there were too many to keep apart. */
+  readonly who: { caller: string | null; userId: string | null; count: number }[];
+}
+
+export interface ConfigurationImpact {
+  readonly configuration: string;
+  readonly verdict: "breaks" | "safe" | "noTraffic";
+  readonly enforcing: boolean;
+  readonly calls: number;
+  readonly listings: number;
+  /** Calls that were allowed and would be denied. */
+  readonly broken: Breakage[];
+  /** Tools that would no longer be offered, and that nobody called. */
+  readonly offeredOnly: Breakage[];
+}
+
+export interface Impact {
+  readonly lines: Record<"read" | "foreign" | "torn" | "otherEnvironment", number>;
+  readonly from: string | null;
+  readonly to: string | null;
+  readonly configurations: ConfigurationImpact[];
+}
+
+type Tallies = Map<string, { tool: string; reason: Breakage["reason"]; count: number; who: Map<string, number> }>;
+type Traffic = { calls: number; listings: number; called: Tallies; offered: Tallies };
+
+/** Users are told apart up to this many tallies in all, which bounds memory. */
+const MOST_TALLIES = 100_000;
+const MOST_SHOWN = 20;
+
+export function replayer(rules: Rules): { add(found: Found): void; lines: Impact["lines"]; impact(): Impact } {
+  const lines = { read: 0, foreign: 0, torn: 0, otherEnvironment: 0 };
+  const traffic = new Map<string, Traffic>();
+  let from: string | null = null;
+  let to: string | null = null;
+  let room = MOST_TALLIES;
+
+  function replay(line: LogLine, tools: readonly string[], tallies: Tallies, byUser: boolean): void {
+    const configuration = rules.configurations.get(line.configuration ?? "");
+    for (const tool of tools) {
+      // The tool was allowed, so the selection had it. In enforce mode, every reason but "none" denies.
+      const reason = configuration
+        ? judge(rules.tools.get(tool), { configuration, admin: line.admin === true })
+        : "unknownConfiguration";
+      if (reason === "none") continue;
+      const key = `${reason} ${tool}`;
+      const tally = tallies.get(key) ?? { tool, reason, count: 0, who: new Map<string, number>() };
+      if (tally.count++ === 0) tallies.set(key, tally);
+      let who = JSON.stringify([line.caller, (byUser && line.userId?.slice(0, 100)) || null]);
+      if (!tally.who.has(who) && room-- <= 0) who = JSON.stringify([line.caller, null]);
+      tally.who.set(who, (tally.who.get(who) ?? 0) + 1);
+    }
+  }
+
+  function add(found: Found): void {
+    if (typeof found === "string") return void lines[found]++;
+    const { environment } = rules.compiled;
+    if (environment !== null && found.environment !== environment) return void lines.otherEnvironment++;
+    lines.read++;
+    if (from === null || found.time < from) from = found.time;
+    if (to === null || found.time > to) to = found.time;
+    const { configuration, decision, listing } = found;
+    if (configuration === undefined || !(decision || listing)) return;
+    const seen = traffic.get(configuration) ?? { calls: 0, listings: 0, called: new Map(), offered: new Map() };
+    traffic.set(configuration, seen);
+    if (decision) seen.calls++;
+    if (decision?.allowed) replay(found, [decision.tool], seen.called, true);
+    if (listing) seen.listings++;
+    if (listing) replay(found, listing.observed, seen.offered, false);
+  }
+
+  function impactOf(configuration: string): ConfigurationImpact {
+    const seen = traffic.get(configuration);
+    const broken = breakages(seen?.called);
+    const called = new Set(broken.map(({ tool }) => tool));
+    return {
+      configuration,
+      verdict: !seen ? "noTraffic" : broken.length > 0 ? "breaks" : "safe",
+      enforcing: rules.configurations.get(configuration)?.enforce ?? false,
+      calls: seen?.calls ?? 0,
+      listings: seen?.listings ?? 0,
+      broken,
+      offeredOnly: breakages(seen?.offered).filter(({ tool }) => !called.has(tool)),
+    };
+  }
+
+  const names = (): string[] => sorted([...rules.configurations.keys(), ...traffic.keys()]);
+  return { add, lines, impact: () => ({ lines, from, to, configurations: names().map(impactOf) }) };
+}
+
+function breakages(tallies: Tallies | undefined): Breakage[] {
+  return [...(tallies?.values() ?? [])]
+    .sort((a, b) => b.count - a.count || byText(a.tool, b.tool))
+    .map(({ who, ...tally }) => ({
+      ...tally,
+      who: [...who]
+        .sort((a, b) => b[1] - a[1])
+        .slice(0, MOST_SHOWN)
+        .map(([key, count]) => {
+          const [caller, userId] = JSON.parse(key) as [string | null, string | null];
+          return { caller, userId, count };
+        }),
+    }));
+}

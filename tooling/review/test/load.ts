@@ -1,0 +1,37 @@
+/** Reads `policy/tests/`. */
+import { quote } from "../../../functions/error.ts";
+import { type Example, type Invariant, testFileSchema } from "../../../schemas/tests.ts";
+import type { Report } from "../../compile/diagnostic.ts";
+import { readYamlFiles, TESTS } from "../../compile/files.ts";
+import type { Defined } from "../../compile/policy.ts";
+import { readDocument } from "../../compile/read.ts";
+import { topOf } from "../../compile/source.ts";
+import { type Member, memberOf, parseYaml, reportDuplicate } from "../../compile/yaml.ts";
+
+/** Whole only if nothing was reported. */
+export interface Suite {
+  readonly examples: Map<string, Defined<Example>>;
+  readonly invariants: Map<string, Defined<Invariant>>;
+}
+
+export function loadSuite(root: string, report: Report): Suite {
+  const suite: Suite = { examples: new Map(), invariants: new Map() };
+  for (const source of readYamlFiles(root, TESTS, report)) {
+    const { documents, broken } = parseYaml(source, report);
+    if (documents.length === 0 && !broken)
+      report("empty-file", topOf(source), "The file says nothing.", "Restore it, or remove it.");
+    for (const document of broken ? [] : documents) {
+      const file = readDocument(testFileSchema, document, report);
+      for (const section of ["examples", "invariants"] as const) {
+        const tests: Map<string, Defined<object>> = suite[section];
+        for (const [name, data] of Object.entries(file?.[section] ?? {})) {
+          const member = memberOf(memberOf(document, section)?.value, name) as Member;
+          const earlier = tests.get(name);
+          if (earlier) reportDuplicate(report, `Test ${quote(name)}`, earlier.key, member.key);
+          else tests.set(name, { ...member, data: data ?? {} });
+        }
+      }
+    }
+  }
+  return suite;
+}
