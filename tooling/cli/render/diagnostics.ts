@@ -49,7 +49,7 @@ export function renderDiagnostics(diagnostics: readonly Diagnostic[]): string {
 export function printDiagnostics(
   diagnostics: readonly Diagnostic[],
   { root, format }: Options,
-  printText = print,
+  printText: (text: string) => void = print,
 ): void {
   if (format === "json") return printJson({ diagnostics });
   if (format === "github") for (const diagnostic of diagnostics) print(annotate(root, diagnostic));
