@@ -1,0 +1,80 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { emptyFolder, exec, folderWith, toolgate, writeFiles } from "../../support/project.ts";
+
+const policy = (enforcement, more = "") => `version: 1
+enforcement: ${enforcement}
+providers:
+  ollama: { zone: local }
+  openai: { zone: externalGlobal }
+configurations:
+  cloud: { provider: openai }
+  support:
+    provider: ollama
+${more}`;
+const FALLBACK = "    fallbacks: [cloud]\n";
+const git = (root, ...args) =>
+  exec("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false", ...args], {
+    cwd: root,
+  });
+
+it("compares with the merge base, names the edit, and leaves the working tree alone", async () => {
+  const root = folderWith({ "policy/p.yaml": policy("enforce") });
+  for (const args of [
+    ["init", "-b", "main"],
+    ["add", "."],
+    ["commit", "-m", "base"],
+    ["switch", "-c", "edit"],
+  ])
+    await git(root, ...args);
+  writeFiles(root, { "policy/p.yaml": policy("enforce", FALLBACK) });
+  const { code, stdout } = await toolgate(root, "diff", "--fail-on", "widen");
+  expect(stdout).toContain(
+    "support loses 27 tools: its new fallback cloud reaches openai (externalGlobal), policy/p.yaml:10",
+  );
+  expect(code).toBe(0);
+  expect((await toolgate(root, "diff", "--fail-on", "any")).code).toBe(1);
+  expect((await git(root, "status", "--porcelain")).stdout).toBe(" M policy/p.yaml\n");
+  expect(await toolgate(root, "diff", "--base", "origin/gone")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("git fetch origin gone"),
+  });
+});
+
+it("covers every environment, where the same fallback widens under observe", async () => {
+  const trial = { "policy/environments/trial/p.yaml": "version: 1\nenforcement: observe" };
+  const [base, root] = ["", FALLBACK].map((more) => folderWith({ "policy/p.yaml": policy("enforce", more), ...trial }));
+  const result = await toolgate(root, "diff", "--base-dir", base, "--format", "json", "--fail-on", "widen");
+  expect([result.code, result.json().widens]).toEqual([1, true]);
+  expect(result.json().changes.filter(({ tool }) => tool === "get_env")).toMatchObject([
+    {
+      configuration: "support",
+      role: "admin",
+      before: "allowed",
+      after: "denied",
+      causes: [{ file: "policy/p.yaml", line: 10 }],
+    },
+    { environment: "trial", before: "allowed", after: "observed" },
+  ]);
+});
+
+it("moving things about is no change, but losing an invariant widens, and so does an empty base", async () => {
+  const test = (body) => `version: 1\ninvariants:\n  ${body}`;
+  const base = folderWith({
+    "policy/p.yaml": policy("enforce"),
+    "policy/tests/a.yaml": test("x: { for: { configurations: [cloud, support] }, expect: denied }"),
+  });
+  const [head, tail] = policy("enforce").split(/(?=configurations:)/);
+  const moved = test("y: { expect: [denied], for: { configurations: [support, cloud] } }");
+  const root = folderWith({
+    "policy/b.yaml": `# note\n${head}`,
+    "policy/a.yaml": `version: 1\n${tail}`,
+    "policy/tests/b.yaml": moved,
+  });
+  const against = async (folder) => (await toolgate(root, "diff", "--base-dir", folder, "--format", "json")).json();
+  expect(await against(base)).toEqual({ widens: false, changes: [], other: [] });
+  rmSync(join(root, "policy/tests"), { recursive: true });
+  expect(await against(base)).toMatchObject({ widens: true, other: [{ kind: "invariant" }] });
+  expect((await against(emptyFolder())).changes[0]).toMatchObject({ before: "denied", after: "allowed" });
+});

@@ -1,0 +1,136 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { createGate } from "../../../functions/index.ts";
+import { ZONES } from "../../../schemas/vocabulary.ts";
+import { diffAsAnnotations, diffAsJson, diffAsMarkdown } from "../../../tooling/cli/render/diff.ts";
+import { compareProjects } from "../../../tooling/review/diff/diff.ts";
+import { CONFIGURATIONS, catalogs, policies, TOOLS } from "../../support/arbitraries.ts";
+import { hashOf, projectOf } from "../../support/project.ts";
+
+const asJson = (before, after) => JSON.parse([...diffAsJson(compareProjects({ before, after }))].join(""));
+
+/** Takes each entry from one of two worlds, so that the sides differ in a few edits or in many. */
+function mix(first, second, picks, depth = 0) {
+  const pick = (key) => {
+    if (depth === 0 && typeof first[key] === "object") return mix(first[key], second[key], picks, 1);
+    return picks.next().value ? second[key] : first[key];
+  };
+  return Object.fromEntries(Object.keys(first).map((key) => [key, pick(key)]));
+}
+
+it("equals a brute-force comparison, and gives every change a cause", () => {
+  const picks = fc.infiniteStream(fc.constantFrom(false, false, false, true));
+  fc.assert(
+    fc.property(
+      policies,
+      catalogs,
+      policies,
+      catalogs,
+      picks,
+      fc.boolean(),
+      (policy, catalog, other, otherCatalog, chosen, shrink) => {
+        const [edited, editedCatalog] = [mix(policy, other, chosen), mix(catalog, otherCatalog, chosen)];
+        if (shrink) delete editedCatalog.tools.t5;
+        else edited.configurations.extra = { provider: "p0" };
+        const sides = [projectOf(policy, catalog), projectOf(edited, editedCatalog)];
+        for (const [before, after] of [sides, sides.toReversed()]) {
+          const gates = [before, after].map(({ rules }) => [rules, createGate(rules.compiled)]);
+          const expected = [];
+          let widens = false;
+          for (const configuration of [...CONFIGURATIONS, "extra"]) {
+            for (const role of ["admin", "user"]) {
+              for (const tool of TOOLS) {
+                const [was, now] = gates.map(([rules, gate]) =>
+                  rules.configurations.has(configuration)
+                    ? gate.decide({ configuration, tool, user: { admin: role === "admin" } })
+                    : {},
+                );
+                const [from, to] = [was, now].map(({ allowed, observedOnly }) =>
+                  allowed ? (observedOnly ? "observed" : "allowed") : "denied",
+                );
+                if (from !== to) expected.push([configuration, role, tool, from, to].join());
+                widens ||=
+                  now.allowed &&
+                  (!was.allowed || (now.observedOnly && ZONES.indexOf(now.zone) > ZONES.indexOf(was.zone)));
+              }
+            }
+          }
+          const diff = asJson(before, after);
+          expect(
+            diff.changes
+              .map((change) => [change.configuration, change.role, change.tool, change.before, change.after].join())
+              .sort(),
+          ).toEqual(expected.sort());
+          expect(diff.changes.filter(({ causes }) => causes.length === 0)).toEqual([]);
+          expect(
+            [...diff.changes, ...diff.other.filter(({ kind }) => kind === "observed-further")].some(
+              (change) => change.widens,
+            ),
+          ).toBe(Boolean(widens));
+        }
+      },
+    ),
+  );
+});
+
+const world = () => ({
+  catalog: { groups: { g: { dataClass: "sourceCode" } }, tools: { t: { group: "g" } } },
+  enforcement: "enforce",
+  fallbackReach: "chained",
+  providers: { home: { zone: "local" }, spare: { zone: "externalGlobal" } },
+  groups: { later: { enabled: false } },
+  tools: { soon: { enabled: false } },
+  skills: { s: { allowedTools: ["t"] } },
+  configurations: { a: { provider: "home", allowedGroups: ["g"], skills: ["s"] }, b: { provider: "home" } },
+  callers: { bot: { keys: { one: hashOf("1") }, configurations: ["a"] } },
+});
+const project = ({ catalog, ...policy }) => projectOf(policy, catalog);
+
+it.each([
+  ["catalog.groups.g.dataClass", "publicContent", "dataClass"],
+  ["catalog.tools.t.dataClass", "publicContent", "dataClass"],
+  ["providers.spare.zone", "externalEu", "zone"],
+  ["enforcement", undefined, "enforcement"],
+  ["configurations.b.enforcement", "observe", "enforcement"],
+  ["fallbackReach", "direct", "fallbackReach"],
+  ["groups.later", undefined, "group"],
+  ["tools.soon", undefined, "tool"],
+  ["skills.s.allowedTools", ["t", "unborn"], "skill"],
+  ["configurations.a.allowedGroups", ["g", "unborn"], "allowedGroups"],
+  ["configurations.a.allowedGroups", undefined, "allowedGroups"],
+  ["configurations.a.skills", undefined, "skills"],
+  ["callers.bot.keys.one", hashOf("2"), "caller.keys"],
+  ["callers.bot.configurations", "*", "caller.configurations"],
+  ["callers.bot.admin", "asserted", "caller.admin"],
+  ["callers.bot.operator", true, "caller.operator"],
+])("%s = %j opens a door without changing a decision", (path, value, kind) => {
+  const edited = world();
+  const keys = path.split(".");
+  keys.slice(0, -1).reduce((at, key) => at[key], edited)[keys.at(-1)] = value;
+  const opened = asJson(project(world()), project(edited));
+  expect(opened).toMatchObject({ widens: true, changes: [] });
+  expect(opened.other).toContainEqual(expect.objectContaining({ kind, widens: true }));
+  // Undoing it is a change too, and narrows, except that a replaced key is always a new one.
+  const closed = asJson(project(edited), project(world()));
+  expect([closed.widens, closed.other.length > 0]).toEqual([kind === "caller.keys", true]);
+});
+
+it("names stay text in Markdown and in annotations, and a comment fits GitHub's limit", () => {
+  const name = "<img src=x> @team [a](https://x.test) `|\n::error::100%";
+  const configurations = Object.fromEntries(
+    Array.from({ length: 900 }, (_, index) => [`${name}${index}`, { provider: "home" }]),
+  );
+  const diff = compareProjects({
+    before: project(world()),
+    after: project({ ...world(), configurations: { ...world().configurations, ...configurations } }),
+  });
+  const markdown = diffAsMarkdown(diff);
+  expect(markdown.length).toBeLessThan(65_536);
+  expect(markdown).toMatch(/Not shown: \d+ changes/);
+  expect(markdown).not.toMatch(/<img|@team|https:\/\/|[^\\][`[|]|^::/m);
+  const commands = diffAsAnnotations(diff, process.cwd()).match(/^\s*::.*/gm);
+  expect(commands).toHaveLength(10);
+  expect(commands[0]).toMatch(
+    /^::warning file=policy\/p.yaml,line=\d+,title=Widens::<img.*100%250 gains 1 tool.*%0Aeveryone: t$/,
+  );
+});
