@@ -1,6 +1,8 @@
 import { spawnSync } from "node:child_process";
 
-const REPORT_MEMORY = "data:text/javascript,process.on('exit',()=>console.error('\\n'+process.resourceUsage().maxRSS))";
+// Not getrusage: a child inherits its parent's peak there.
+const REPORT_MEMORY = `data:text/javascript,import fs from "node:fs";
+  process.on("exit", () => console.error(/VmHWM:(.*)kB/.exec(fs.readFileSync("/proc/self/status", "utf8"))[1]));`;
 
 /** Runs the built command line, and returns its wall time and peak memory. */
 export function measureCommand(root: string, ...args: string[]): { milliseconds: number; megabytes: number } {

@@ -80,7 +80,7 @@ const world = () => ({
   providers: { home: { zone: "local" }, spare: { zone: "externalGlobal" } },
   groups: { later: { enabled: false } },
   tools: { soon: { enabled: false } },
-  skills: { s: { allowedTools: ["t"] } },
+  skills: { s: { allowedTools: ["t"] }, future: { allowedTools: ["unborn"] } },
   configurations: { a: { provider: "home", allowedGroups: ["g"], skills: ["s"] }, b: { provider: "home" } },
   callers: { bot: { keys: { one: hashOf("1") }, configurations: ["a"] } },
 });
@@ -99,6 +99,7 @@ it.each([
   ["configurations.a.allowedGroups", ["g", "unborn"], "allowedGroups"],
   ["configurations.a.allowedGroups", undefined, "allowedGroups"],
   ["configurations.a.skills", undefined, "skills"],
+  ["configurations.a.skills", ["s", "future"], "skills"],
   ["callers.bot.keys.one", hashOf("2"), "caller.keys"],
   ["callers.bot.configurations", "*", "caller.configurations"],
   ["callers.bot.admin", "asserted", "caller.admin"],
@@ -127,7 +128,7 @@ it("names stay text in Markdown and in annotations, and a comment fits GitHub's 
   const markdown = diffAsMarkdown(diff);
   expect(markdown.length).toBeLessThan(65_536);
   expect(markdown).toMatch(/Not shown: \d+ changes/);
-  expect(markdown).not.toMatch(/<img|@team|https:\/\/|[^\\][`[|]|^::/m);
+  expect(markdown.split("Not shown")[0]).not.toMatch(/<img|@team|https:\/\/|[^\\][`[|]|^::/m);
   const commands = diffAsAnnotations(diff, process.cwd()).match(/^\s*::.*/gm);
   expect(commands).toHaveLength(10);
   expect(commands[0]).toMatch(

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import spinner from "yocto-spinner";
 import { count, some } from "../../compile/words.ts";
 import { linesOf } from "../../review/impact/lines.ts";
@@ -13,6 +14,8 @@ export async function impact(options: Options, logs: string[]): Promise<number> 
       throw new Failure(`There is no log file ${log}.`, 2);
   }
   const { rules } = await requireProject(options);
+  // With memory to spare, V8 lets garbage pile up to several times what is live.
+  setFlagsFromString("--optimize-for-size");
   const replay = replayer(rules);
   const progress = process.stderr.isTTY ? spinner({ text: "Reading" }).start() : undefined;
   let announced = 0;
@@ -54,7 +57,16 @@ function render({ lines, from, to, configurations }: Impact): string {
     ),
     ...withVerdict("breaks").flatMap((entry) => renderOne(colour.red("would break"), entry)),
     ...withVerdict("safe").flatMap((entry) =>
-      renderOne(colour.green(entry.enforcing ? "enforces already" : "safe to switch"), entry),
+      renderOne(
+        colour.green(
+          entry.enforcing
+            ? "enforces already"
+            : entry.calls === 0
+              ? "nothing was called, so thin evidence"
+              : "safe to switch",
+        ),
+        entry,
+      ),
     ),
     ...(quiet.length > 0 ? [`\n${colour.yellow("no traffic, so no evidence")}: ${printable(some(quiet, 50))}`] : []),
   ].join("\n");

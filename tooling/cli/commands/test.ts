@@ -44,7 +44,12 @@ export async function test(options: Options): Promise<number> {
       print(annotation(root, "error", result.name, { ...result, message: evidenceOf(result).join("\n") }));
     }
     for (const result of tests) print(render(result));
-    if (tests.length === 0) print(`There are no tests in ${TESTS}/.`);
+    const skipped =
+      suite.examples.size +
+      suite.invariants.size -
+      new Set(tests.map(({ file, line, name }) => `${file}:${line}:${name}`)).size;
+    if (skipped > 0) print(`Skipped ${count(skipped, "test")} for other environments. --all-envs runs them.`);
+    else if (tests.length === 0) print(`There are no tests in ${TESTS}/.`);
     for (const [kind, names] of Object.entries(uncovered))
       if (names.length > 0) print(printable(`No test covers these ${kind}: ${some(names, 50)}`));
     print(`\n${count(tests.length, "test")}: ${tests.length - failed.length} hold, ${failed.length} broken.`);

@@ -36,10 +36,25 @@ function itemOf({ configuration, before, after, widens, causes, tools }: ChangeG
   return { widens, headline: `${configuration} ${what}: ${causes.map(placed).join("; ")}`, place: causes[0], details };
 }
 
+/** To a reader, losing an observed tool and losing an allowed one for the same reason are one loss. */
+function joined(groups: readonly ChangeGroup[]): ChangeGroup[] {
+  const all = new Map<string, ChangeGroup>();
+  for (const group of groups) {
+    const { environment, configuration, before, after, widens, causes, tools } = group;
+    const key = JSON.stringify([environment, configuration, after === "denied" || before, after, widens, causes]);
+    const { user = [], admin = [] } = all.get(key)?.tools ?? {};
+    all.set(key, {
+      ...group,
+      tools: { user: user.concat(tools.user).sort(), admin: admin.concat(tools.admin).sort() },
+    });
+  }
+  return [...all.values()];
+}
+
 /** Widening comes first, so that a size limit cuts the rest. */
 function itemsOf({ groups, other }: Diff): Item[] {
   const merged = new Map<string, { item: Item; where: (string | undefined)[] }>();
-  for (const change of [...groups, ...other]) {
+  for (const change of [...joined(groups), ...other]) {
     const item =
       "causes" in change
         ? itemOf(change)

@@ -2,7 +2,8 @@
 import { inGroups, inSkills, isPermitted, withinCeiling } from "../../../functions/gate/judge.ts";
 import type { Configuration, Tool } from "../../../functions/gate/rules.ts";
 import { type Role, ZONES } from "../../../schemas/vocabulary.ts";
-import type { Place } from "../../compile/source.ts";
+import { ENVIRONMENTS } from "../../compile/files.ts";
+import { type Place, topOf } from "../../compile/source.ts";
 import { type Finding, finding } from "../finding.ts";
 import { NOWHERE, placeOfClass, placeOfOverride, placeOfSetting } from "../places.ts";
 import { zoneCauses } from "./route-causes.ts";
@@ -29,6 +30,15 @@ export function blameFor(
   const [[c0, c1], [t0, t1]] = [configurations, tools];
   if (!c0 || !c1) {
     const { name } = (c0 ?? c1) as Configuration;
+    const [present, absent] = (c1 ? [sides.after, sides.before] : [sides.before, sides.after]).map(
+      ({ rules }) => rules.compiled.environment,
+    );
+    if (present !== absent)
+      return [
+        blame("exists", () =>
+          finding(topOf(`${ENVIRONMENTS}/${present}`), `the environment is ${c1 ? "new" : "gone"}`),
+        ),
+      ];
     return [
       blame("exists", () =>
         finding(placeOfEdit(sides, "configurations", name), `the configuration is ${c1 ? "new" : "gone"}`),

@@ -101,7 +101,8 @@ function skills(sides: Sides, note: Note): void {
     const awaited = pair[0] ? added(was, now).filter((tool) => !sides.after.rules.tools.has(tool)) : [];
     const place = placeOfEdit(sides, "skills", name, "allowedTools");
     if (awaited.length > 0) note("skill", true, place, `skill ${name} now allows ${some(awaited)}, once installed`);
-    else if (`${was}` !== `${now}`) note("skill", false, place, `the list of skill ${name} changed`);
+    else if (`${was}` !== `${now}`)
+      note("skill", false, place, `the list of skill ${name} ${pair[0] ? "changed" : "is new"}`);
   }
 }
 
@@ -126,6 +127,11 @@ function configurations(sides: Sides, note: Note): void {
       );
     }
     const opened = now.allowedGroups.length === 0 ? ["every group"] : added(was.allowedGroups, now.allowedGroups);
+    const listed = (side: keyof Sides, names: string[]): string[] =>
+      names.flatMap((skill) => sides[side].policy.skills.get(skill)?.data.allowedTools ?? []);
+    const awaited = added(listed("before", was.skills), listed("after", added(was.skills, now.skills))).filter(
+      (tool) => !sides.after.rules.tools.has(tool),
+    );
     const openings = {
       allowedGroups:
         was.allowedGroups.length > 0 &&
@@ -133,8 +139,9 @@ function configurations(sides: Sides, note: Note): void {
         `${name} is now open to ${some(opened)}, also for tools installed later`,
       skills:
         was.skills.length > 0 &&
-        now.skills.length === 0 &&
-        `no skill restricts ${name} now, also for tools installed later`,
+        (now.skills.length === 0
+          ? `no skill restricts ${name} now, also for tools installed later`
+          : awaited.length > 0 && `${name} now allows ${some(awaited)}, once installed`),
       provider: false,
       fallbacks: false,
     } as const;

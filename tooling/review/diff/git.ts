@@ -21,7 +21,7 @@ function resolveBase(root: string, ref: string | undefined): string {
   if (ref !== undefined) {
     const commit = commitOf(root, ref);
     if (commit) return commit;
-    const branch = ref.replace(/^origin\//, "");
+    const branch = ref.replace(/^origin\/|[~^].*/g, "").replace(/^HEAD$/, "main");
     throw new Error(
       `This clone has no ref ${quote(ref)}. For a branch, run \`git fetch origin ${branch}:refs/remotes/origin/${branch}\` and pass origin/${branch}. ${FETCH}.`,
     );

@@ -38,7 +38,7 @@ type Tallies = Map<string, { tool: string; reason: Breakage["reason"]; count: nu
 type Traffic = { calls: number; listings: number; called: Tallies; offered: Tallies };
 
 /** Users are told apart up to this many tallies in all, which bounds memory. */
-const MOST_TALLIES = 100_000;
+const MOST_TALLIES = 50_000;
 const MOST_SHOWN = 20;
 
 export function replayer(rules: Rules): { add(found: Found): void; lines: Impact["lines"]; impact(): Impact } {
