@@ -2,6 +2,7 @@ import { defineCatalog } from "toolgate";
 
 // Every group but `matters` takes its tools and their classification from the TYPO3 extension
 // nr-llm (netresearch/t3x-nr-llm). `matters` shows how a third party adds a group of its own.
+// The labels are ours.
 export default defineCatalog({
   groups: {
     content: { dataClass: "editorContent" },
@@ -11,8 +12,8 @@ export default defineCatalog({
     configuration: { dataClass: "internalConfiguration" },
     code: { dataClass: "sourceCode" },
     system: { dataClass: "systemDiagnostics" },
-    accounts: { dataClass: "secretAdjacent" },
-    matters: { dataClass: "editorContent" },
+    accounts: { dataClass: "secretAdjacent", labels: ["personalData"] },
+    matters: { dataClass: "editorContent", labels: ["personalData"] },
   },
   tools: {
     get_page_content: { group: "content", description: "Returns the content elements of one page." },

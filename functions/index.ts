@@ -1,19 +1,23 @@
 /** The `toolgate` entry: the catalog's types, and the gate in process. */
 import type { Catalog } from "../schemas/catalog.ts";
-import type { Decision, FenceReply, StampReply, ToolsReply } from "../schemas/replies.ts";
+import type { Decision, FenceReply, MessagesReply, StampReply, ToolsReply } from "../schemas/replies.ts";
 import {
   type DecideRequest,
   type FenceRequest,
   fenceRequest,
+  type MessagesRequest,
+  messagesRequest,
   type StampRequest,
   stampRequest,
   type ToolsRequest,
   toolsRequest,
 } from "../schemas/requests.ts";
 import { decide, listTools, startRun } from "./gate/decide.ts";
-import { loadRules } from "./gate/rules.ts";
+import { type Configuration, configurationNamed, loadRules } from "./gate/rules.ts";
+import { secureMessages } from "./messages/secure.ts";
 import { fence } from "./trust/fence.ts";
 import { stampAll } from "./trust/stamp.ts";
+import { withholdAll } from "./trust/withhold.ts";
 import { validate, validateDecide } from "./validate.ts";
 
 export type { StampedResult } from "../schemas/replies.ts";
@@ -24,6 +28,8 @@ export type {
   Decision,
   FenceReply,
   FenceRequest,
+  MessagesReply,
+  MessagesRequest,
   StampReply,
   StampRequest,
   ToolsReply,
@@ -45,6 +51,7 @@ export interface Gate {
   tools(request: ToolsRequest): ToolsReply;
   stamp(request: StampRequest): StampReply;
   fence(request: FenceRequest): FenceReply;
+  messages(request: MessagesRequest): MessagesReply;
 }
 
 export interface GateOptions {
@@ -59,6 +66,10 @@ export interface GateOptions {
  */
 export function createGate(compiled: unknown, { onDecision }: GateOptions = {}): Gate {
   const rules = loadRules(compiled);
+  const destinationOf = ({ configuration }: Pick<StampRequest, "configuration">): Configuration | undefined =>
+    configuration === undefined ? undefined : configurationNamed(rules, configuration);
+  const stamp = (request: StampRequest): StampReply =>
+    withholdAll(rules, destinationOf(request), stampAll(rules, request.results));
   return {
     decide(body) {
       const request = validateDecide(body);
@@ -73,12 +84,14 @@ export function createGate(compiled: unknown, { onDecision }: GateOptions = {}):
       if (onDecision) for (const tool of reply.observed) onDecision(decide(rules, run, tool), request);
       return reply;
     },
-    stamp(body) {
-      return { results: stampAll(rules, validate(stampRequest, body).results) };
-    },
+    stamp: (body) => stamp(validate(stampRequest, body)),
     fence(body) {
       const request = validate(fenceRequest, body);
-      return fence(stampAll(rules, request.results), request.key);
+      return fence(stamp(request), request.key);
+    },
+    messages(body) {
+      const request = validate(messagesRequest, body);
+      return secureMessages(rules, destinationOf(request), request);
     },
   };
 }

@@ -3,7 +3,10 @@ import { DATA_CLASSES } from "./vocabulary.ts";
 
 const dataClass = z.enum(DATA_CLASSES);
 
+const labels = z.array(z.string().min(1)).optional().describe("Providers must be approved for all of them.");
+
 const group = z.strictObject({
+  labels,
   dataClass: dataClass.optional().describe("The class of the group's tools, unless they have their own."),
 });
 
@@ -11,6 +14,7 @@ const tool = z.strictObject({
   group: z.string().min(1).describe("Any name. The group need not be declared."),
   description: z.string().optional(),
   dataClass: dataClass.optional().describe("Absent: the group's class, else secretAdjacent."),
+  labels,
   requiresAdmin: z.boolean().optional(),
   enabledByDefault: z.boolean().optional().describe("Absent: true."),
 });

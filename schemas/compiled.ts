@@ -25,6 +25,8 @@ export interface CompiledTool {
   name: string;
   group: string;
   dataClass: DataClass;
+  /** The tool's own and its group's. */
+  labels: string[];
   requiresAdmin: boolean;
   /** The tool's own switch. Its group's is in `disabledGroups`. */
   enabled: boolean;
@@ -34,6 +36,7 @@ export interface CompiledTool {
 export interface CompiledProvider {
   name: string;
   zone: Zone;
+  approvedFor: string[];
 }
 
 /** A skill that has a list. One without has no opinion, so it is not compiled. */
@@ -48,6 +51,8 @@ export interface CompiledConfiguration {
   fallbacks: string[];
   /** The worst zone that a run can reach. */
   zone: Zone;
+  /** The labels that every provider within reach is approved for. */
+  approvedFor: string[];
   enforcement: Enforcement;
   /** Empty means no restriction. */
   allowedGroups: string[];

@@ -21,7 +21,9 @@ export const logLine = z.object({
   selection: z.optional(z.array(z.string())),
   decision: z.optional(decision),
   listing: z.optional(z.object({ offered: z.number(), denied: z.number(), observed: z.array(z.string()) })),
-  results: z.optional(z.object({ count: z.number() })),
+  results: z.optional(
+    z.object({ count: z.number(), withheld: z.optional(z.number()), observed: z.optional(z.number()) }),
+  ),
   /** The request was refused with this code. */
   error: z.optional(z.string()),
   /** Names or lists were cut to keep the line within the platform's limit. */

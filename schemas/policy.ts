@@ -20,6 +20,7 @@ const enforcement = z
 const provider = z.strictObject({
   adapter: name.optional().describe("What serves the models. It never affects a decision."),
   zone: z.enum(ZONES).optional().describe("Where the provider runs. Absent: externalGlobal."),
+  approvedFor: names.optional().describe("The catalog's labels that this provider may receive."),
 });
 
 const SAY_WHICH = { bare: "Write `enabled: true` or `enabled: false`." };

@@ -1,6 +1,6 @@
 /** Reply bodies. The Worker takes only their types. */
 import * as z from "zod/mini";
-import { DATA_CLASSES, EARLY_REASONS, ERROR_STATUS, REACH_REASONS, RESULT_TIERS, ZONES } from "./vocabulary.ts";
+import { DATA_CLASSES, EARLY_REASONS, REACH_REASONS, RESULT_TIERS, ZONES } from "./vocabulary.ts";
 
 const said = { tool: z.string(), message: z.string() };
 const reach = { dataClass: z.enum(DATA_CLASSES), zone: z.enum(ZONES), ceiling: z.enum(DATA_CLASSES) };
@@ -22,8 +22,13 @@ export const toolsReply = z.object({
 
 const stampedResult = z.looseObject({ trust_tier: z.enum(RESULT_TIERS) });
 
-export const stampReply = z.object({ results: z.array(stampedResult) });
-export const fenceReply = z.object({ key: z.string(), text: z.string(), instruction: z.string() });
+/** Indexes into the request's list. They are there when the request names a configuration. */
+const indexes = { withheld: z.optional(z.array(z.number())), observed: z.optional(z.array(z.number())) };
+const fenced = { key: z.string(), instruction: z.string(), ...indexes };
+
+export const stampReply = z.object({ results: z.array(stampedResult), ...indexes });
+export const fenceReply = z.object({ text: z.string(), ...fenced });
+export const messagesReply = z.object({ messages: z.array(z.unknown()), ...fenced });
 export const healthReply = z.object({ status: z.literal("ok") });
 
 export const statusReply = z.object({
@@ -37,7 +42,7 @@ export const problem = z.object({
   type: z.string(),
   title: z.string(),
   status: z.number(),
-  code: z.enum(Object.keys(ERROR_STATUS)),
+  code: z.string(),
   detail: z.string(),
   field: z.optional(z.string()),
 });
@@ -49,3 +54,4 @@ export type StampReply = z.infer<typeof stampReply>;
 export type FenceReply = z.infer<typeof fenceReply>;
 export type Problem = z.infer<typeof problem>;
 export type StatusReply = z.infer<typeof statusReply>;
+export type MessagesReply = z.infer<typeof messagesReply>;

@@ -1,5 +1,6 @@
 /** Request bodies. The Worker bundles these, so they use zod/mini. */
 import * as z from "zod/mini";
+import { MESSAGE_FORMATS } from "./vocabulary.ts";
 
 const user = z.strictObject({ id: z.optional(z.string()), admin: z.optional(z.boolean()) });
 
@@ -13,15 +14,23 @@ export const fenceKey = z
   .string()
   .check(z.regex(/^[\w.~-]{16,128}$/, { error: "must be 16 to 128 characters of A-Z, a-z, 0-9, -, _, . and ~" }));
 
-const results = { results: z.array(z.unknown()) };
+const destination = { configuration: z.optional(z.string()) };
+const results = { results: z.array(z.unknown()), ...destination };
 
 export const decideRequest = z.strictObject({ ...run, tool: z.string() });
 export const toolsRequest = z.strictObject({ ...run, explain: z.optional(z.boolean()) });
 export const stampRequest = z.strictObject(results);
 export const fenceRequest = z.strictObject({ ...results, key: z.optional(fenceKey) });
+export const messagesRequest = z.strictObject({
+  format: z.enum(MESSAGE_FORMATS),
+  messages: z.array(z.unknown()),
+  ...destination,
+  key: z.optional(fenceKey),
+});
 
 export type User = z.infer<typeof user>;
 export type DecideRequest = z.infer<typeof decideRequest>;
 export type ToolsRequest = z.infer<typeof toolsRequest>;
 export type StampRequest = z.infer<typeof stampRequest>;
 export type FenceRequest = z.infer<typeof fenceRequest>;
+export type MessagesRequest = z.infer<typeof messagesRequest>;

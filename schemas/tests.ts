@@ -29,6 +29,7 @@ const selector = z.strictObject({
   roles: filled(z.array(z.enum(ROLES))),
   tools: filled(names),
   groups: filled(names),
+  labels: filled(names),
   dataClasses: filled(z.array(z.enum(DATA_CLASSES))),
 });
 

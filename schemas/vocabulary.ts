@@ -38,7 +38,7 @@ export const EARLY_REASONS = [
 export type EarlyReason = (typeof EARLY_REASONS)[number];
 
 /** Denials about where the data would go. Observe mode waives these and no others. */
-export const REACH_REASONS = ["trustZone"] as const;
+export const REACH_REASONS = ["trustZone", "notApproved"] as const;
 export type ReachReason = (typeof REACH_REASONS)[number];
 
 export const REASONS = ["none", ...EARLY_REASONS, ...REACH_REASONS] as const;
@@ -68,6 +68,9 @@ export type AdminMode = (typeof ADMIN_MODES)[number];
 export const LOG_MODES = ["all", "denied"] as const;
 export type LogMode = (typeof LOG_MODES)[number];
 
+export const MESSAGE_FORMATS = ["openai-chat", "openai-responses", "anthropic"] as const;
+export type MessageFormat = (typeof MESSAGE_FORMATS)[number];
+
 export const LIMITS = {
   requestBytes: 8 * 1024 * 1024,
   nesting: 256,
@@ -94,5 +97,6 @@ export const ERROR_STATUS = {
   too_deep: 413,
   invalid_policy: 500,
   internal_error: 500,
+  unavailable: 503,
 } as const;
 export type ErrorCode = keyof typeof ERROR_STATUS;

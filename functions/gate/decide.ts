@@ -28,12 +28,15 @@ export function decide(rules: Rules, run: Run, name: string): Decision {
   if (reason !== "none" && !isAboutReach(reason)) {
     return { tool: name, allowed: false, reason, observedOnly: false, message: earlyMessage(reason, tool, run) };
   }
-  const { dataClass } = tool as Tool;
+  const { dataClass, labels } = tool as Tool;
   const { zone, ceiling } = run.configuration;
   if (reason === "none") {
     return { tool: name, allowed: true, reason, observedOnly: false, message: "Allowed.", dataClass, zone, ceiling };
   }
-  const why = `The tool returns ${dataClass} data, and this configuration can reach zone ${zone}, whose ceiling is ${ceiling}.`;
+  const why =
+    reason === "trustZone"
+      ? `The tool returns ${dataClass} data, and this configuration can reach zone ${zone}, whose ceiling is ${ceiling}.`
+      : `The tool returns data labelled ${labels.join(", ")}, and this configuration can reach a provider that is not approved for all of that.`;
   if (outcomeOf(reason, run.configuration) === "denied") {
     return { tool: name, allowed: false, reason, observedOnly: false, message: why, dataClass, zone, ceiling };
   }

@@ -2,12 +2,22 @@
 import type { Decision } from "../../schemas/replies.ts";
 import { DEFAULT_ZONE, type Zone } from "../../schemas/vocabulary.ts";
 import { decide } from "./decide.ts";
-import { inGroups, inSkills, isEnabled, isPermitted, isSelected, isStopped, type Run, withinCeiling } from "./judge.ts";
+import {
+  inGroups,
+  inSkills,
+  isApproved,
+  isEnabled,
+  isPermitted,
+  isSelected,
+  isStopped,
+  type Run,
+  withinCeiling,
+} from "./judge.ts";
 import { hopsFrom, pathTo } from "./route.ts";
 import { type Configuration, configurationNamed, type Rules, type Tool } from "./rules.ts";
 
 export interface Condition {
-  readonly name: "registered" | "enabled" | "permitted" | "groups" | "skills" | "selected" | "ceiling";
+  readonly name: "registered" | "enabled" | "permitted" | "groups" | "skills" | "selected" | "ceiling" | "approved";
   readonly holds: boolean;
   readonly detail: string;
 }
@@ -19,6 +29,7 @@ export interface Station {
   readonly from: string | null;
   readonly provider: string;
   readonly zone: Zone;
+  readonly approvedFor: readonly string[];
 }
 
 export interface Route {
@@ -46,12 +57,8 @@ export function routeOf(rules: Rules, configuration: Configuration): Route {
   const hops = hopsFrom(rules.configurations, configuration.name, rules.compiled.fallbackReach);
   const stations = hops.map(({ name, from }): Station => {
     const { provider } = configurationNamed(rules, name);
-    return {
-      configuration: name,
-      from: from?.name ?? null,
-      provider,
-      zone: rules.providers.get(provider)?.zone ?? DEFAULT_ZONE,
-    };
+    const { zone = DEFAULT_ZONE, approvedFor = [] } = rules.providers.get(provider) ?? {};
+    return { configuration: name, from: from?.name ?? null, provider, zone, approvedFor };
   });
   const worst = hops[stations.findIndex(({ zone }) => zone === configuration.zone)];
   return { stations, path: worst ? pathTo(worst) : [configuration.name] };
@@ -89,6 +96,11 @@ function conditionsOf(tool: Tool, { configuration, admin, selection, stop }: Run
       "ceiling",
       withinCeiling(tool, configuration),
       (is) => `${tool.dataClass} ${is} within ${ceiling}, the ceiling of zone ${zone}.`,
+    ),
+    condition("approved", isApproved(tool, configuration), (is) =>
+      tool.labels.length > 0
+        ? `${is === "is" ? "Every" : "Not every"} provider within reach is approved for ${tool.labels.join(", ")}.`
+        : "The tool has no label.",
     ),
   ];
 }

@@ -1,6 +1,6 @@
 /** The gate. Every interface reaches its answer through `judge`. */
 import { type Outcome, REACH_REASONS, type ReachReason, type Reason } from "../../schemas/vocabulary.ts";
-import type { Configuration, Tool } from "./rules.ts";
+import type { Configuration, Sensitivity, Tool } from "./rules.ts";
 import type { Stop } from "./stop.ts";
 
 /** All that a decision depends on, besides the tool. */
@@ -13,7 +13,7 @@ export interface Run {
 
 /**
  * The first condition that the tool fails, or "none".
- * INVARIANT: the zone comes last, so a caller who is stopped earlier learns nothing about it.
+ * INVARIANT: zones and labels come last, so a caller who is stopped earlier learns nothing about them.
  */
 export function judge(tool: Tool | undefined, run: Run): Reason {
   if (tool === undefined) return "notRegistered";
@@ -21,8 +21,13 @@ export function judge(tool: Tool | undefined, run: Run): Reason {
   if (!isPermitted(tool, run.admin)) return "requiresAdmin";
   if (!inGroups(tool, run.configuration) || !inSkills(tool, run.configuration)) return "configurationGroup";
   if (!isSelected(tool, run.selection)) return "notSelected";
-  if (!withinCeiling(tool, run.configuration)) return "trustZone";
-  return "none";
+  return judgeReach(tool, run.configuration);
+}
+
+/** The last two conditions, which also hold for results that were collected earlier. */
+export function judgeReach(data: Sensitivity, configuration: Configuration): ReachReason | "none" {
+  if (!withinCeiling(data, configuration)) return "trustZone";
+  return isApproved(data, configuration) ? "none" : "notApproved";
 }
 
 /** INVARIANT: observe mode waives only where the data would go, so it can never loosen another condition. */
@@ -59,6 +64,10 @@ export function isSelected(tool: Tool, selection: ReadonlySet<string> | undefine
   return selection === undefined || selection.has(tool.name);
 }
 
-export function withinCeiling(tool: Tool, configuration: Configuration): boolean {
-  return tool.rank <= configuration.ceilingRank;
+export function withinCeiling({ rank }: Sensitivity, configuration: Configuration): boolean {
+  return rank <= configuration.ceilingRank;
+}
+
+export function isApproved({ labels }: Sensitivity, { approvedFor }: Pick<Configuration, "approvedFor">): boolean {
+  return labels.length === 0 || labels.every((label) => approvedFor.includes(label));
 }

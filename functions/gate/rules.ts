@@ -24,11 +24,18 @@ export interface Rules {
   readonly configurations: ReadonlyMap<string, Configuration>;
 }
 
-export interface Tool {
+/** What decides how far a tool's results may travel. */
+export interface Sensitivity {
+  readonly rank: number;
+  readonly labels: readonly string[];
+}
+
+export const UNREGISTERED: Sensitivity = { rank: DATA_CLASSES.indexOf(DEFAULT_CLASS), labels: [] };
+
+export interface Tool extends Sensitivity {
   readonly name: string;
   readonly group: string;
   readonly dataClass: DataClass;
-  readonly rank: number;
   readonly requiresAdmin: boolean;
   readonly enabled: boolean;
   readonly groupEnabled: boolean;
@@ -41,6 +48,7 @@ export interface Configuration {
   readonly zone: Zone;
   readonly ceiling: DataClass;
   readonly ceilingRank: number;
+  readonly approvedFor: readonly string[];
   readonly enforce: boolean;
   /** Undefined when groups are not restricted. */
   readonly groups: ReadonlySet<string> | undefined;
@@ -76,6 +84,7 @@ function loadTool(tool: CompiledTool, disabledGroups: ReadonlySet<string>): Tool
     group: tool.group,
     dataClass,
     rank: DATA_CLASSES.indexOf(dataClass),
+    labels: tool.labels,
     requiresAdmin: tool.requiresAdmin !== false,
     enabled: tool.enabled === true,
     groupEnabled: !disabledGroups.has(tool.group),
@@ -88,6 +97,7 @@ function loadConfiguration(entry: CompiledConfiguration, skills: ReadonlyMap<str
     provider: entry.provider,
     fallbacks: entry.fallbacks,
     ...inZone(ZONES.includes(entry.zone) ? entry.zone : DEFAULT_ZONE),
+    approvedFor: entry.approvedFor,
     // The one exception to "strictest": a stray value must not start removing tools from production.
     enforce: entry.enforcement === "enforce",
     groups: entry.allowedGroups.length > 0 ? new Set(entry.allowedGroups) : undefined,

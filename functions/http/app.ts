@@ -4,11 +4,12 @@ import { RegExpRouter } from "hono/router/reg-exp-router";
 import openapi from "../../schemas/json/openapi.json" with { type: "json" };
 import { ToolgateError } from "../error.ts";
 import { loadRules } from "../gate/rules.ts";
+import { discardBody } from "./body.ts";
 import { guard, type Handler, jsonResponse } from "./call.ts";
 import { authenticator } from "./callers.ts";
 import { statusRoute } from "./operator.ts";
 import { asRefusal, problemResponse } from "./problem.ts";
-import { decideRoute, fenceRoute, stampRoute, toolsRoute } from "./routes.ts";
+import { decideRoute, fenceRoute, messagesRoute, stampRoute, toolsRoute } from "./routes.ts";
 
 export interface Worker {
   fetch(request: Request, env?: object, ctx?: unknown): Promise<Response>;
@@ -40,11 +41,18 @@ export function createApp(compiled: unknown, devKeyHash?: string): Worker {
   keyed("POST", "/v1/tools", toolsRoute);
   keyed("POST", "/v1/stamp", stampRoute);
   keyed("POST", "/v1/fence", fenceRoute);
+  keyed("POST", "/v1/messages", messagesRoute);
   keyed("GET", "/v1/status", statusRoute);
   open("GET", "/healthz", () => jsonResponse(rules, '{"status":"ok"}'));
   open("GET", "/openapi.json", () => jsonResponse(rules, JSON.stringify(openapi)));
 
   app.notFound(() => problemResponse(new ToolgateError("not_found", "No such route. See /openapi.json."), revision));
   app.onError((error) => problemResponse(asRefusal(error), revision));
-  return { fetch: async (request, env) => app.fetch(request, env) };
+  return {
+    async fetch(request, env) {
+      const response = await app.fetch(request, env);
+      if (response.status >= 400) await discardBody(request);
+      return response;
+    },
+  };
 }

@@ -18,6 +18,12 @@ export async function readText(message: Request | Response): Promise<string> {
   }
 }
 
+/** workerd drops a connection whose request was not read, and the client's next request on it would fail. */
+export async function discardBody(request: Request): Promise<void> {
+  if (request.bodyUsed || !(Number(request.headers.get("content-length") ?? Number.NaN) <= SMALL)) return;
+  await request.arrayBuffer().catch(() => undefined);
+}
+
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
 async function readChunks(body: ReadableStream<Uint8Array> | null): Promise<Uint8Array> {

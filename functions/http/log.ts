@@ -39,8 +39,9 @@ export function logError(code: string, message: string): void {
   console.error(oneLine({ level: "error", source: "toolgate", code, message: message.slice(0, 2_000) }));
 }
 
-function isNotable({ error, decision, listing }: LogFacts): boolean {
-  return error !== undefined || (decision !== undefined && decision.reason !== "none") || !!listing?.observed.length;
+function isNotable({ error, decision, listing, results }: LogFacts): boolean {
+  if (error !== undefined || (decision !== undefined && decision.reason !== "none")) return true;
+  return Boolean(listing?.observed.length || results?.withheld || results?.observed);
 }
 
 /** Cuts names, then lists, until the line fits. A decision can still be replayed from what is left. */

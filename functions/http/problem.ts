@@ -11,6 +11,7 @@ const TITLES: Readonly<Record<(typeof ERROR_STATUS)[keyof typeof ERROR_STATUS], 
   405: "Method Not Allowed",
   413: "Content Too Large",
   500: "Internal Server Error",
+  503: "Service Unavailable",
 };
 
 /** Anything unforeseen becomes a refusal too. Its message might quote a payload, so only its kind is logged. */

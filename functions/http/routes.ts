@@ -1,12 +1,21 @@
 /** The `/v1` routes. */
-import type { ToolsReply } from "../../schemas/replies.ts";
-import { fenceRequest, stampRequest, toolsRequest } from "../../schemas/requests.ts";
+import type { StampReply, ToolsReply } from "../../schemas/replies.ts";
+import {
+  fenceRequest,
+  messagesRequest,
+  type StampRequest,
+  stampRequest,
+  toolsRequest,
+} from "../../schemas/requests.ts";
 import { decide, listTools } from "../gate/decide.ts";
+import type { Configuration } from "../gate/rules.ts";
 import { parse, parseExact } from "../json/parse.ts";
 import { stringify } from "../json/value.ts";
+import { secureMessages } from "../messages/secure.ts";
 import { CLEANING } from "../trust/clean.ts";
 import { fence } from "../trust/fence.ts";
 import { stampAll } from "../trust/stamp.ts";
+import { withholdAll } from "../trust/withhold.ts";
 import { validate, validateDecide } from "../validate.ts";
 import { readText } from "./body.ts";
 import { authorizedRun, type Call, jsonResponse } from "./call.ts";
@@ -30,14 +39,31 @@ export function logListing({ rules, log }: Call, { tools, observed }: ToolsReply
 
 export async function stampRoute(call: Call): Promise<Response> {
   const request = validate(stampRequest, parseExact(await readText(call.request), CLEANING));
-  const results = stampAll(call.rules, request.results);
-  call.log.results = { count: results.length };
-  return jsonResponse(call.rules, stringify({ results }));
+  return jsonResponse(call.rules, stringify(stampFor(call, request)));
 }
 
 export async function fenceRoute(call: Call): Promise<Response> {
   const request = validate(fenceRequest, parseExact(await readText(call.request)));
-  const results = stampAll(call.rules, request.results);
-  call.log.results = { count: results.length };
-  return jsonResponse(call.rules, JSON.stringify(fence(results, request.key)));
+  return jsonResponse(call.rules, JSON.stringify(fence(stampFor(call, request), request.key)));
+}
+
+export async function messagesRoute(call: Call): Promise<Response> {
+  const request = validate(messagesRequest, parseExact(await readText(call.request)));
+  const reply = secureMessages(call.rules, destinationOf(call, request.configuration), request);
+  logResults(call, reply.messages, reply);
+  return jsonResponse(call.rules, stringify(reply));
+}
+
+function stampFor(call: Call, { configuration, results }: StampRequest): StampReply {
+  const reply = withholdAll(call.rules, destinationOf(call, configuration), stampAll(call.rules, results));
+  logResults(call, results, reply);
+  return reply;
+}
+
+function destinationOf(call: Call, configuration: string | undefined): Configuration | undefined {
+  return configuration === undefined ? undefined : authorizedRun(call, { configuration }).configuration;
+}
+
+function logResults({ log }: Call, entries: unknown[], { withheld, observed }: Omit<StampReply, "results">): void {
+  log.results = { count: entries.length, withheld: withheld?.length, observed: observed?.length };
 }

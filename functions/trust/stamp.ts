@@ -20,10 +20,13 @@ export function stamp(rules: Rules, entry: unknown): StampedResult {
 }
 
 export function stampAll(rules: Rules, entries: readonly unknown[]): StampedResult[] {
-  if (entries.length > LIMITS.results) {
-    throw new ToolgateError("too_large", `There are more than ${LIMITS.results} results. Send fewer.`, "results");
-  }
+  limitResults(entries, "results");
   return entries.map((entry) => stamp(rules, entry));
+}
+
+export function limitResults(results: readonly unknown[], field: string): void {
+  if (results.length <= LIMITS.results) return;
+  throw new ToolgateError("too_large", `There are more than ${LIMITS.results} results. Send fewer.`, field);
 }
 
 function tierOf(rules: Rules, tool: unknown): ResultTier {

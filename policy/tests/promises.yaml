@@ -20,6 +20,10 @@ invariants:
     for: { dataClasses: [secretAdjacent] }
     staysWithin: privateHosted
 
+  personal data stays in the EU:
+    for: { labels: [personalData] }
+    staysWithin: externalEu
+
   desk stays local:
     for: { configurations: [desk] }
     staysWithin: local

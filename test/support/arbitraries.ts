@@ -11,14 +11,16 @@ const oneOf = (values) => fc.constantFrom(...values);
 const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
 const each = (names, arbitrary) => fc.record(Object.fromEntries(names.map((name) => [name, arbitrary])));
 const mostlyOn = maybe(oneOf([true, true, true, false]));
+const labels = maybe(fc.subarray(["pii", "eu"]));
 const enforcement = maybe(oneOf(["observe", "enforce"]));
 
 export const catalogs = fc.record({
-  groups: each(GROUPS, fc.record({ dataClass: maybe(oneOf(DATA_CLASSES)) })),
+  groups: each(GROUPS, fc.record({ dataClass: maybe(oneOf(DATA_CLASSES)), labels })),
   tools: each(
     TOOLS,
     fc.record({
       group: oneOf(GROUPS),
+      labels,
       dataClass: maybe(oneOf(DATA_CLASSES)),
       requiresAdmin: maybe(fc.boolean()),
       enabledByDefault: mostlyOn,
@@ -29,7 +31,7 @@ export const catalogs = fc.record({
 export const policies = fc.record({
   enforcement,
   fallbackReach: maybe(oneOf(["direct", "chained"])),
-  providers: each(PROVIDERS, fc.record({ zone: oneOf([...ZONES, undefined]) })),
+  providers: each(PROVIDERS, fc.record({ zone: oneOf([...ZONES, undefined]), approvedFor: labels })),
   groups: each(GROUPS, fc.record({ enabled: mostlyOn })),
   tools: each(TOOLS, fc.record({ enabled: mostlyOn })),
   skills: each(SKILLS, fc.record({ allowedTools: maybe(fc.subarray(TOOLS)) })),

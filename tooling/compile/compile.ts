@@ -11,7 +11,7 @@ import { DEFAULT_CLASS, DEFAULT_ZONE, type FallbackReach } from "../../schemas/v
 import type { LoadedCatalog } from "./catalog.ts";
 import { byText } from "./diagnostic.ts";
 import type { Policy } from "./policy.ts";
-import { worstZones, zoneOfProvider } from "./reach.ts";
+import { approvals, worstZones, zoneOfProvider } from "./reach.ts";
 
 /** INVARIANT: equal meaning gives equal bytes, so defaults are filled in and every list is sorted. */
 export function compile(policy: Policy, catalog: LoadedCatalog, environment: string | null): CompiledPolicy {
@@ -22,7 +22,11 @@ export function compile(policy: Policy, catalog: LoadedCatalog, environment: str
     fallbackReach,
     disabledGroups: byName(policy.groups).flatMap(([name, { data }]) => (data.enabled === false ? [name] : [])),
     tools: compileTools(policy, catalog),
-    providers: byName(policy.providers).map(([name]) => ({ name, zone: zoneOfProvider(policy, name) })),
+    providers: byName(policy.providers).map(([name, { data }]) => ({
+      name,
+      zone: zoneOfProvider(policy, name),
+      approvedFor: sorted(data.approvedFor),
+    })),
     skills: byName(policy.skills).flatMap(([name, { data }]) =>
       data.allowedTools ? [{ name, allowedTools: sorted(data.allowedTools) }] : [],
     ),
@@ -40,6 +44,7 @@ function compileTools(policy: Policy, catalog: LoadedCatalog): CompiledTool[] {
     name,
     group: tool.group,
     dataClass: tool.dataClass ?? catalog.groups.get(tool.group)?.dataClass ?? DEFAULT_CLASS,
+    labels: sorted([...(tool.labels ?? []), ...(catalog.groups.get(tool.group)?.labels ?? [])]),
     requiresAdmin: tool.requiresAdmin ?? false,
     enabled: policy.tools.get(name)?.data.enabled ?? tool.enabledByDefault ?? true,
     description: tool.description || undefined,
@@ -48,11 +53,13 @@ function compileTools(policy: Policy, catalog: LoadedCatalog): CompiledTool[] {
 
 function compileConfigurations(policy: Policy, reach: FallbackReach): CompiledConfiguration[] {
   const zones = worstZones(policy, reach);
+  const approvalsOf = approvals(policy, reach);
   return byName(policy.configurations).map(([name, { data }]) => ({
     name,
     provider: data.provider ?? "",
     fallbacks: sorted(data.fallbacks).filter((fallback) => fallback !== name),
     zone: zones.get(name)?.zone ?? DEFAULT_ZONE,
+    approvedFor: sorted(approvalsOf(name)),
     enforcement: data.enforcement ?? policy.enforcement?.data ?? "observe",
     allowedGroups: sorted(data.allowedGroups),
     skills: sorted(data.skills).filter((skill) => policy.skills.get(skill)?.data.allowedTools),

@@ -48,3 +48,15 @@ export function worstZones(policy: Policy, reach: FallbackReach): Map<string, Re
   }
   return worst;
 }
+
+/** Returns a function that gives the labels for which all of a configuration's providers are approved. */
+export function approvals(policy: Policy, reach: FallbackReach): (configuration: string) => string[] {
+  const labelsOf = (provider: string | undefined): string[] =>
+    policy.providers.get(provider ?? "")?.data.approvedFor ?? [];
+  const labels = new Set([...policy.providers.keys()].flatMap(labelsOf));
+  const barred = new Map(
+    [...labels].map((label) => [label, reaching(policy, reach, (provider) => !labelsOf(provider).includes(label))]),
+  );
+  return (name) =>
+    labelsOf(policy.configurations.get(name)?.data.provider).filter((label) => !barred.get(label)?.has(name));
+}

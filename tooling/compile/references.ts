@@ -66,7 +66,7 @@ export function groupsOf(catalog: LoadedCatalog): Set<string> {
 
 /** A name that the catalog lacks is inert. That is proper use, unless it looks like a slip. */
 export function checkCatalogNames(policy: Policy, catalog: LoadedCatalog, report: Report): void {
-  function installed(kind: "group" | "tool", names: ReadonlySet<string>): Check {
+  function installed(kind: "group" | "tool" | "label", names: ReadonlySet<string>): Check {
     const nearest = nearestIn(names);
     return (name, place) => {
       if (names.has(name)) return;
@@ -83,6 +83,11 @@ export function checkCatalogNames(policy: Policy, catalog: LoadedCatalog, report
   }
   const group = installed("group", groupsOf(catalog));
   const tool = installed("tool", new Set(catalog.tools.keys()));
+  const label = installed(
+    "label",
+    new Set([...catalog.groups.values(), ...catalog.tools.values()].flatMap(({ labels = [] }) => labels)),
+  );
+  for (const entry of policy.providers.values()) checkEach(label, entry, "approvedFor", entry.data.approvedFor);
   for (const [name, entry] of policy.groups) group(name, entry.key);
   for (const [name, entry] of policy.tools) tool(name, entry.key);
   for (const entry of policy.skills.values()) checkEach(tool, entry, "allowedTools", entry.data.allowedTools);

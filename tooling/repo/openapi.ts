@@ -39,6 +39,12 @@ const OPERATIONS: readonly Operation[] = [
     request: requests.fenceRequest,
     reply: replies.fenceReply,
   },
+  {
+    path: "/v1/messages",
+    summary: "Stamp, withhold and fence the tool results in a provider's messages.",
+    request: requests.messagesRequest,
+    reply: replies.messagesReply,
+  },
   { path: "/v1/status", summary: "The revision and the emergency stop. For operators.", reply: replies.statusReply },
   { path: "/healthz", summary: "Whether the Worker is up.", reply: replies.healthReply, open: true },
   { path: "/openapi.json", summary: "This document.", reply: z.looseObject({}), open: true },

@@ -1,6 +1,6 @@
 /** Adds to the gate's explanation what only the source knows: the lines, and the edits that would allow the tool. */
 import { type Condition, type Explanation, explain } from "../../functions/gate/explain.ts";
-import { withinCeiling } from "../../functions/gate/judge.ts";
+import { isApproved, withinCeiling } from "../../functions/gate/judge.ts";
 import { type Configuration, inZone, type Tool } from "../../functions/gate/rules.ts";
 import { ZONES } from "../../schemas/vocabulary.ts";
 import type { Project } from "../compile/project.ts";
@@ -66,6 +66,13 @@ function placesOf(
       const provider = project.rules.configurations.get(path.at(-1) ?? "")?.provider ?? "";
       return [placeOfClass(project, tool.name), ...steps, placeOfEntry(project, "providers", provider, "zone")];
     }
+    case "approved": {
+      const stations = tool.labels.length > 0 ? explanation.route.stations : [];
+      return [
+        inCatalog,
+        ...stations.map(({ provider }) => placeOfEntry(project, "providers", provider, "approvedFor")),
+      ];
+    }
     default:
       return [inCatalog];
   }
@@ -111,6 +118,19 @@ function editsFor(subject: Subject, condition: Condition["name"]): Finding[] {
     }
     case "ceiling":
       return routeEdits(subject);
+    case "approved": {
+      const unapproved = new Set(
+        subject.explanation.route.stations
+          .filter((station) => !isApproved(tool, station))
+          .map(({ provider }) => provider),
+      );
+      return [...unapproved].map((provider) =>
+        edit(
+          placeOfEntry(project, "providers", provider, "approvedFor"),
+          `Approve ${provider} for ${tool.labels.join(", ")}, or take it out of reach.`,
+        ),
+      );
+    }
     default:
       return [];
   }

@@ -53,10 +53,10 @@ it("enforce never allows more than observe", () => {
   });
 });
 
-it("a zone is the worst that a plain walk of the fallbacks finds", () => {
+it("zones and approvals are the worst that a plain walk of the fallbacks finds", () => {
   fc.assert(
     fc.property(policies, catalogs, (policy, catalog) => {
-      for (const { name, zone } of compiledOf(policy, catalog).configurations) {
+      for (const { name, zone, approvedFor } of compiledOf(policy, catalog).configurations) {
         let reached = [name];
         for (let step = 0; step < (policy.fallbackReach === "chained" ? 4 : 1); step++) {
           reached = reached.flatMap((from) => [from, ...policy.configurations[from].fallbacks]);
@@ -64,6 +64,9 @@ it("a zone is the worst that a plain walk of the fallbacks finds", () => {
         const zones = reached.map(
           (to) => policy.providers[policy.configurations[to].provider].zone ?? "externalGlobal",
         );
+        const approves = (label) =>
+          reached.every((to) => policy.providers[policy.configurations[to].provider].approvedFor?.includes(label));
+        expect(approvedFor).toEqual(["eu", "pii"].filter(approves));
         expect(zone).toBe(ZONES.findLast((candidate) => zones.includes(candidate)));
       }
     }),
@@ -92,7 +95,7 @@ it("a caller stopped before the zone gets the same body whatever the zones are",
       const early = (all) => all.map((decision) => ("zone" in decision ? null : decision));
       const before = early(decisions(policy, catalog));
       expect(early(decisions({ ...policy, providers }, catalog))).toEqual(before);
-      expect(JSON.stringify(before)).not.toMatch(/zone|ceiling|class|external|local/i);
+      expect(JSON.stringify(before)).not.toMatch(/zone|ceiling|class|external|local|label|pii/i);
     }),
   );
 });

@@ -91,8 +91,14 @@ describe.each([
 
   it("refuses a chunked body that passes 8 MiB, and bytes that are not UTF-8", async () => {
     const status = async (body) =>
-      (await send("/v1/stamp", { method: "POST", headers: { authorization: "Bearer key" }, body, duplex: "half" }))
-        .status;
+      (
+        await send("/v1/stamp", {
+          method: "POST",
+          headers: { authorization: "Bearer key", connection: "close" },
+          body,
+          duplex: "half",
+        })
+      ).status;
     expect(await status(Buffer.from('{"results":["é"]}', "latin1"))).toBe(400);
     expect(await status(new Blob([" ".repeat(8 * 2 ** 20 + 1)]).stream())).toBe(413);
   });

@@ -24,7 +24,7 @@ it("explain shows every failing condition, the path, and edits for all of them",
     await toolgate(root, "explain", "desk", "get_env", "--admin", "--format", "json")
   ).json();
   expect(conditions.filter(({ holds }) => !holds).map(({ name }) => name)).toEqual(["enabled", "groups", "ceiling"]);
-  expect(conditions.at(-1).lines.slice(1)).toEqual(["policy/p.yaml:10", "policy/p.yaml:9", "policy/p.yaml:5"]);
+  expect(conditions.at(-2).lines.slice(1)).toEqual(["policy/p.yaml:10", "policy/p.yaml:9", "policy/p.yaml:5"]);
   expect([route.path, edits.map(({ line }) => line)]).toEqual([
     ["desk", "cloud"],
     [7, 10, 10],

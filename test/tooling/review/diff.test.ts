@@ -49,9 +49,13 @@ it("equals a brute-force comparison, and gives every change a cause", () => {
                   allowed ? (observedOnly ? "observed" : "allowed") : "denied",
                 );
                 if (from !== to) expected.push([configuration, role, tool, from, to].join());
-                widens ||=
-                  now.allowed &&
-                  (!was.allowed || (now.observedOnly && ZONES.indexOf(now.zone) > ZONES.indexOf(was.zone)));
+                const approved = ({ rules }, label) =>
+                  rules.configurations.get(configuration)?.approvedFor.includes(label);
+                const unapproved = after.rules.tools
+                  .get(tool)
+                  ?.labels.some((label) => approved(before, label) && !approved(after, label));
+                const further = now.reason === "trustZone" && ZONES.indexOf(now.zone) > ZONES.indexOf(was.zone);
+                widens ||= now.allowed && (!was.allowed || (now.observedOnly && (further || unapproved)));
               }
             }
           }
@@ -74,10 +78,10 @@ it("equals a brute-force comparison, and gives every change a cause", () => {
 });
 
 const world = () => ({
-  catalog: { groups: { g: { dataClass: "sourceCode" } }, tools: { t: { group: "g" } } },
+  catalog: { groups: { g: { dataClass: "sourceCode", labels: ["pii"] } }, tools: { t: { group: "g" } } },
   enforcement: "enforce",
   fallbackReach: "chained",
-  providers: { home: { zone: "local" }, spare: { zone: "externalGlobal" } },
+  providers: { home: { zone: "local", approvedFor: ["pii"] }, spare: { zone: "externalGlobal" } },
   groups: { later: { enabled: false } },
   tools: { soon: { enabled: false } },
   skills: { s: { allowedTools: ["t"] }, future: { allowedTools: ["unborn"] } },
@@ -90,6 +94,8 @@ it.each([
   ["catalog.groups.g.dataClass", "publicContent", "dataClass"],
   ["catalog.tools.t.dataClass", "publicContent", "dataClass"],
   ["providers.spare.zone", "externalEu", "zone"],
+  ["providers.spare.approvedFor", ["pii"], "approvedFor"],
+  ["catalog.groups.g.labels", undefined, "label"],
   ["enforcement", undefined, "enforcement"],
   ["configurations.b.enforcement", "observe", "enforcement"],
   ["fallbackReach", "direct", "fallbackReach"],

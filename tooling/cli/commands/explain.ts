@@ -14,6 +14,7 @@ const NUMBERS: Readonly<Record<Condition["name"], number>> = {
   skills: 4,
   selected: 4,
   ceiling: 5,
+  approved: 6,
 };
 
 export async function explain(options: Options & { admin?: boolean }, name: string, tool: string): Promise<number> {

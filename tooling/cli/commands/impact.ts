@@ -74,7 +74,7 @@ function render({ lines, from, to, configurations }: Impact): string {
 
 function renderOne(
   verdict: string,
-  { configuration, calls, listings, broken, offeredOnly }: ConfigurationImpact,
+  { configuration, calls, listings, withheld, broken, offeredOnly }: ConfigurationImpact,
 ): string[] {
   const whom = ({ who }: Breakage): string =>
     some(
@@ -86,6 +86,9 @@ function renderOne(
     ...broken.map((entry) =>
       printable(`  ${entry.tool}: ${count(entry.count, "call")} denied (${entry.reason}), for ${whom(entry)}`),
     ),
+    ...(withheld > 0
+      ? [`  ${count(withheld, "earlier result")} withheld from the model, going by the policy of the time`]
+      : []),
     ...(offeredOnly.length > 0
       ? [
           printable(

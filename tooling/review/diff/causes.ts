@@ -1,12 +1,12 @@
 /** Finds the edits behind a changed outcome, by asking which of the gate's conditions turned. */
-import { inGroups, inSkills, isPermitted, withinCeiling } from "../../../functions/gate/judge.ts";
+import { inGroups, inSkills, isApproved, isPermitted, withinCeiling } from "../../../functions/gate/judge.ts";
 import type { Configuration, Tool } from "../../../functions/gate/rules.ts";
 import { type Role, ZONES } from "../../../schemas/vocabulary.ts";
 import { ENVIRONMENTS } from "../../compile/files.ts";
 import { type Place, topOf } from "../../compile/source.ts";
 import { type Finding, finding } from "../finding.ts";
 import { NOWHERE, placeOfClass, placeOfOverride, placeOfSetting } from "../places.ts";
-import { zoneCauses } from "./route-causes.ts";
+import { labelCauses, zoneCauses } from "./route-causes.ts";
 import { type Pair, placeOfEdit, type Sides } from "./sides.ts";
 
 /** An edit that a change is blamed on. Equal keys mean the same edit, which is then described only once. */
@@ -93,7 +93,19 @@ export function blameFor(
       blames.push(blame("zone", () => zoneCauses(sides, c1.name, gained ? "before" : "after")));
     }
   }
-  if (turned(!c0.enforce, !c1.enforce) && !(within0 && within1)) {
+  const [approved0, approved1] = [isApproved(t0, c0), isApproved(t1, c1)];
+  if (turned(approved0, approved1)) {
+    const [tool, barred, other, worse] = gained ? ([t0, c0, t1, "before"] as const) : ([t1, c1, t0, "after"] as const);
+    for (const label of tool.labels.filter((name) => !barred.approvedFor.includes(name))) {
+      const relabelled = inCatalog(`is ${gained ? "no longer" : "now"} labelled ${label}`);
+      blames.push(
+        other.labels.includes(label)
+          ? blame(`label ${label}`, () => labelCauses(sides, c1.name, worse, label))
+          : relabelled,
+      );
+    }
+  }
+  if (turned(!c0.enforce, !c1.enforce) && !(within0 && within1 && approved0 && approved1)) {
     blames.push(
       blame("enforcement", () =>
         finding(placeOfEnforcement(sides, c1.name), `it now ${c1.enforce ? "enforces" : "only observes"}`),

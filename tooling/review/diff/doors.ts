@@ -41,6 +41,7 @@ function catalog({ before, after }: Sides, note: Note): void {
         placeOfClass(after, name),
         `${name} is now ${now.dataClass}, not ${was.dataClass}`,
       );
+    labels(was.labels, now.labels, name, place, note);
     if (was.group !== now.group) note("tool", false, place(), `${name} moved from group ${was.group} to ${now.group}`);
     if (was.requiresAdmin !== now.requiresAdmin) {
       note(
@@ -55,15 +56,33 @@ function catalog({ before, after }: Sides, note: Note): void {
   for (const [name, pair] of pairUp(before.catalog.groups, after.catalog.groups)) {
     const [was = DEFAULT_CLASS, now = DEFAULT_CLASS] = pair.map((group) => group?.dataClass);
     const known = pair[0] !== undefined || before.rules.compiled.tools.some(({ group }) => group === name);
+    if (known)
+      labels(
+        pair[0]?.labels ?? [],
+        pair[1]?.labels ?? [],
+        `group ${name}`,
+        () => after.catalog.placeOf("groups", name),
+        note,
+      );
     const lowered = DATA_CLASSES.indexOf(now) < DATA_CLASSES.indexOf(was);
     if (known && was !== now)
       note("dataClass", lowered, after.catalog.placeOf("groups", name), `group ${name} is now ${now}, not ${was}`);
   }
 }
 
+function labels(was: readonly string[], now: readonly string[], subject: string, place: () => Place, note: Note): void {
+  for (const label of added(now, was)) note("label", true, place(), `${subject} is no longer labelled ${label}`);
+  for (const label of added(was, now)) note("label", false, place(), `${subject} is now labelled ${label}`);
+}
+
 function providers(sides: Sides, note: Note): void {
   for (const [name, [was, now]] of pairUp(sides.before.rules.providers, sides.after.rules.providers)) {
     const place = (field?: string): Place => placeOfEdit(sides, "providers", name, field);
+    const [had, has] = [was?.approvedFor ?? [], now?.approvedFor ?? []];
+    for (const label of added(had, has))
+      note("approvedFor", true, place("approvedFor"), `provider ${name} is now approved for ${label}`);
+    for (const label of added(has, had))
+      note("approvedFor", false, place("approvedFor"), `provider ${name} is no longer approved for ${label}`);
     if (!was || !now) note("provider", false, place(), `provider ${name} is ${now ? `new, in ${now.zone}` : "gone"}`);
     else if (was.zone !== now.zone) {
       note(

@@ -1,12 +1,13 @@
 /** Asks the gate about every configuration, role and tool on both sides. */
+import { withinCeiling } from "../../../functions/gate/judge.ts";
 import type { Configuration, Tool } from "../../../functions/gate/rules.ts";
 import { OUTCOMES, type Outcome, ROLES, type Role, ZONES } from "../../../schemas/vocabulary.ts";
 import { count, some } from "../../compile/words.ts";
 import type { Finding } from "../finding.ts";
 import { outcomeFor } from "../outcome.ts";
 import { blameFor } from "./causes.ts";
-import { zoneCauses } from "./route-causes.ts";
-import { type Other, type Pair, pairUp, type Sides } from "./sides.ts";
+import { labelCauses, zoneCauses } from "./route-causes.ts";
+import { added, type Other, type Pair, pairUp, type Sides } from "./sides.ts";
 
 /** Tools of one configuration that change in the same way, for the same reasons. */
 export interface ChangeGroup {
@@ -34,7 +35,13 @@ function compareOne(
   tools: [string, Pair<Tool>][],
 ): { groups: ChangeGroup[]; other: Other[] } {
   const [c0, c1] = pair;
-  const further = c0 !== undefined && c1 !== undefined && ZONES.indexOf(c1.zone) > ZONES.indexOf(c0.zone);
+  const worseZone = c0 !== undefined && c1 !== undefined && ZONES.indexOf(c1.zone) > ZONES.indexOf(c0.zone);
+  const lostLabels = c0 && c1 ? added(c1.approvedFor, c0.approvedFor) : [];
+  /** Whether a tool that is only observed sends its data to a kind of provider that it did not reach before. */
+  const goesFurther = (tool: Tool | undefined): boolean =>
+    tool !== undefined &&
+    c1 !== undefined &&
+    ((worseZone && !withinCeiling(tool, c1)) || lostLabels.some((label) => tool.labels.includes(label)));
   const groups = new Map<string, ChangeGroup>();
   const stillObserved = new Set<string>();
   for (const role of ROLES) {
@@ -42,15 +49,15 @@ function compareOne(
       const before = outcomeFor(c0, role, versions[0]);
       const after = outcomeFor(c1, role, versions[1]);
       if (before === after) {
-        if (further && after === "observed") stillObserved.add(tool);
+        if (after === "observed" && goesFurther(versions[1])) stillObserved.add(tool);
         continue;
       }
       const blames = blameFor(sides, pair, versions, role, OUTCOMES.indexOf(after) > OUTCOMES.indexOf(before));
-      let key = before + after;
+      const widens = before === "denied" || (after === "observed" && goesFurther(versions[1]));
+      let key = before + after + widens;
       for (const blame of blames) key += `\n${blame.key}`;
       let group = groups.get(key);
       if (!group) {
-        const widens = before === "denied" || (after === "observed" && further);
         group = {
           configuration,
           before,
@@ -65,8 +72,12 @@ function compareOne(
     }
   }
   // The outcome stays "observed", yet the data goes further than before.
-  const [cause] = stillObserved.size > 0 ? zoneCauses(sides, configuration, "after") : [];
-  const message = `${configuration} runs ${count(stillObserved.size, "observed tool")} (${some([...stillObserved])}) in ${c1?.zone}, not ${c0?.zone}: ${cause?.message}`;
+  const causes = (): Finding[] =>
+    worseZone
+      ? zoneCauses(sides, configuration, "after")
+      : labelCauses(sides, configuration, "after", lostLabels[0] ?? "");
+  const [cause] = stillObserved.size > 0 ? causes() : [];
+  const message = `${configuration} sends ${count(stillObserved.size, "observed tool")} (${some([...stillObserved])}) further than before: ${cause?.message}`;
   return {
     groups: [...groups.values()],
     other: cause ? [{ ...cause, kind: "observed-further", widens: true, message }] : [],

@@ -1,12 +1,13 @@
 /** Finds the edit that opened or closed a configuration's way to a provider. */
 import { routeOf } from "../../../functions/gate/explain.ts";
+import { hopsFrom, pathTo } from "../../../functions/gate/route.ts";
 import { configurationNamed } from "../../../functions/gate/rules.ts";
 import { type Finding, finding } from "../finding.ts";
 import { NOWHERE, placeOfSetting } from "../places.ts";
 import { placeOfEdit, type Sides } from "./sides.ts";
 
 /** `path` exists on the side named by `on`. On the other side it is broken, or ends at a provider that is judged otherwise. */
-export function pathCauses(sides: Sides, on: keyof Sides, path: readonly string[]): Finding[] {
+function pathCauses(sides: Sides, on: keyof Sides, path: readonly string[]): Finding[] {
   const [{ rules }, { rules: other }] = on === "after" ? [sides.after, sides.before] : [sides.before, sides.after];
   const last = configurationNamed(rules, path.at(-1) ?? "");
   const end = `${last.provider} (${rules.providers.get(last.provider)?.zone})`;
@@ -50,4 +51,24 @@ export function zoneCauses(sides: Sides, name: string, worse: keyof Sides): Find
       ? [finding(placeOfEdit(sides, "providers", provider, "zone"), `provider ${provider} moved from ${was} to ${now}`)]
       : [];
   return [...pathCauses(sides, worse, path), ...moved];
+}
+
+export function labelCauses(sides: Sides, name: string, worse: keyof Sides, label: string): Finding[] {
+  const { rules } = sides[worse];
+  const approves = (side: keyof Sides, provider: string): boolean | undefined =>
+    sides[side].rules.providers.get(provider)?.approvedFor.includes(label);
+  const hop = hopsFrom(rules.configurations, name, rules.compiled.fallbackReach).find(
+    (at) => !approves(worse, configurationNamed(rules, at.name).provider),
+  );
+  if (!hop) return [];
+  const { provider } = configurationNamed(rules, hop.name);
+  const message = `provider ${provider} is ${worse === "after" ? "no longer" : "now"} approved for ${label}`;
+  const changed = approves("before", provider) || approves("after", provider);
+  return [
+    ...pathCauses(sides, worse, pathTo(hop)).map((cause) => ({
+      ...cause,
+      message: `${cause.message}, which matters for ${label}`,
+    })),
+    ...(changed ? [finding(placeOfEdit(sides, "providers", provider, "approvedFor", label), message)] : []),
+  ];
 }

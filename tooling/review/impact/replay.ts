@@ -21,6 +21,8 @@ export interface ConfigurationImpact {
   readonly enforcing: boolean;
   readonly calls: number;
   readonly listings: number;
+  /** Earlier results that were only observed on their way to the model, and that enforce would withhold. */
+  readonly withheld: number;
   /** Calls that were allowed and would be denied. */
   readonly broken: Breakage[];
   /** Tools that would no longer be offered, and that nobody called. */
@@ -35,7 +37,7 @@ export interface Impact {
 }
 
 type Tallies = Map<string, { tool: string; reason: Breakage["reason"]; count: number; who: Map<string, number> }>;
-type Traffic = { calls: number; listings: number; called: Tallies; offered: Tallies };
+type Traffic = { calls: number; listings: number; withheld: number; called: Tallies; offered: Tallies };
 
 /** Users are told apart up to this many tallies in all, which bounds memory. */
 const MOST_TALLIES = 50_000;
@@ -72,10 +74,17 @@ export function replayer(rules: Rules): { add(found: Found): void; lines: Impact
     lines.read++;
     if (from === null || found.time < from) from = found.time;
     if (to === null || found.time > to) to = found.time;
-    const { configuration, decision, listing } = found;
-    if (configuration === undefined || !(decision || listing)) return;
-    const seen = traffic.get(configuration) ?? { calls: 0, listings: 0, called: new Map(), offered: new Map() };
+    const { configuration, decision, listing, results } = found;
+    if (configuration === undefined || !(decision || listing || results)) return;
+    const seen = traffic.get(configuration) ?? {
+      calls: 0,
+      listings: 0,
+      withheld: 0,
+      called: new Map(),
+      offered: new Map(),
+    };
     traffic.set(configuration, seen);
+    seen.withheld += results?.observed ?? 0;
     if (decision) seen.calls++;
     if (decision?.allowed) replay(found, [decision.tool], seen.called, true);
     if (listing) seen.listings++;
@@ -88,10 +97,11 @@ export function replayer(rules: Rules): { add(found: Found): void; lines: Impact
     const called = new Set(broken.map(({ tool }) => tool));
     return {
       configuration,
-      verdict: !seen ? "noTraffic" : broken.length > 0 ? "breaks" : "safe",
+      verdict: !seen ? "noTraffic" : broken.length + seen.withheld > 0 ? "breaks" : "safe",
       enforcing: rules.configurations.get(configuration)?.enforce ?? false,
       calls: seen?.calls ?? 0,
       listings: seen?.listings ?? 0,
+      withheld: seen?.withheld ?? 0,
       broken,
       offeredOnly: breakages(seen?.offered).filter(({ tool }) => !called.has(tool)),
     };

@@ -23,6 +23,7 @@ const OF_ROLE: Facets<Role> = { roles: (role) => [role] };
 const OF_TOOL: Facets<Tool> = {
   tools: ({ name }) => [name],
   groups: ({ group }) => [group],
+  labels: ({ labels }) => labels,
   dataClasses: ({ dataClass }) => [dataClass],
 };
 

@@ -1,0 +1,16 @@
+import { isObject, type JsonObject } from "../json/value.ts";
+
+/** Changes each text in a result's payload: a string, or a list of parts. Images and files have none. */
+export function mapTexts(payload: unknown, change: (text: string) => string): unknown {
+  if (typeof payload === "string") return change(payload);
+  if (Array.isArray(payload)) return payload.map((part) => mapTexts(part, change));
+  if (!isObject(payload)) return payload;
+  const part: JsonObject = { ...payload };
+  // Besides text parts: documents and search results, and the output of a shell call.
+  for (const field of ["text", "content", "source", "stdout", "stderr"]) {
+    const isAddress = field === "source" && typeof part.source === "string";
+    if (part[field] !== undefined && !isAddress) part[field] = mapTexts(part[field], change);
+  }
+  if (part.type === "text" && typeof part.data === "string") part.data = change(part.data);
+  return part;
+}

@@ -1,0 +1,79 @@
+/** A conversation in a provider's own format, with every tool result stamped, withheld where due, and fenced. */
+import type { MessagesReply } from "../../schemas/replies.ts";
+import type { MessagesRequest } from "../../schemas/requests.ts";
+import { MESSAGE_FORMATS, type Outcome } from "../../schemas/vocabulary.ts";
+import { ToolgateError } from "../error.ts";
+import type { Configuration, Rules } from "../gate/rules.ts";
+import { isObject, type JsonObject, plain, stringify } from "../json/value.ts";
+import { cleanResult } from "../trust/clean.ts";
+import { instructionFor, newKey } from "../trust/fence.ts";
+import { limitResults, stamp } from "../trust/stamp.ts";
+import { secureText } from "../trust/text.ts";
+import { indexesOf, reachOf, withhold } from "../trust/withhold.ts";
+import { FORMATS, type Format, objectsIn, resultsIn } from "./formats.ts";
+import { mapTexts } from "./payload.ts";
+
+export function secureMessages(
+  rules: Rules,
+  configuration: Configuration | undefined,
+  request: MessagesRequest,
+): MessagesReply {
+  const { key = newKey() } = request;
+  const format = FORMATS[request.format];
+  const received = request.messages.map(plain);
+  refuseOtherFormats(format, received);
+  const tools = toolsById(format, received);
+  const outcomes: (Outcome | undefined)[] = received.map(() => undefined);
+
+  function secure(item: unknown, index: number): unknown {
+    if (!isObject(item) || !format.isResult(item)) return item;
+    const { [format.id]: id, [format.payload]: payload } = item;
+    const source = stamp(rules, { tool: tools.get(id) ?? null });
+    const outcome = reachOf(rules, configuration, source.tool);
+    if (outcome !== "allowed" && outcomes[index] !== "denied") outcomes[index] = outcome;
+    const kept = outcome === "denied" ? stringify({ ...withhold(source), trust_tier: undefined }) : payload;
+    // The texts go first, while they are whole: they may be JSON, or hold an earlier fence.
+    const result = cleanResult({
+      ...item,
+      ...(kept !== undefined && { [format.payload]: mapTexts(kept, (text) => secureText(source, text, key)) }),
+    });
+    return typeof id === "string" ? { ...result, [format.id]: id } : result;
+  }
+
+  const messages = received.map((message, index) => {
+    if (!format.nested) return secure(message, index);
+    if (!isObject(message) || resultsIn(format, message).length === 0) return message;
+    return { ...message, content: (message.content as unknown[]).map((block) => secure(block, index)) };
+  });
+  return { messages, key, instruction: instructionFor(key), ...(configuration && indexesOf(outcomes)) };
+}
+
+/** INVARIANT: a result's own word about its name is never read. An id that two calls or two results share names nothing. */
+function toolsById(format: Format, messages: unknown[]): Map<unknown, unknown> {
+  const tools = new Map<unknown, unknown>();
+  for (const [id, name] of objectsIn(messages).flatMap(format.calls)) {
+    if (typeof id === "string") tools.set(id, tools.has(id) ? null : name);
+  }
+  const results: JsonObject[] = messages.flatMap((message) => resultsIn(format, message));
+  limitResults(results, "messages");
+  const answered = new Set<unknown>();
+  for (const { [format.id]: id } of results) {
+    if (answered.has(id)) tools.delete(id);
+    answered.add(id);
+  }
+  return tools;
+}
+
+/** Under the wrong format, a result would look like any other message and pass unchanged. */
+function refuseOtherFormats(format: Format, messages: unknown[]): void {
+  for (const name of MESSAGE_FORMATS) {
+    const index =
+      FORMATS[name] === format ? -1 : messages.findIndex((message) => resultsIn(FORMATS[name], message).length > 0);
+    if (index === -1) continue;
+    throw new ToolgateError(
+      "invalid_request",
+      `Message ${index} holds a tool result of format ${name}. Correct "format".`,
+      `messages.${index}`,
+    );
+  }
+}
