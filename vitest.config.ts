@@ -1,6 +1,8 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
+  // Version 7 of the AI SDK needs Node 22, so it is installed under another name and tried only on request.
+  resolve: { alias: process.env.AI_SDK === "7" ? [{ find: /^ai(?=$|\/)/, replacement: "ai-7" }] : [] },
   test: {
     include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/setup.ts"],

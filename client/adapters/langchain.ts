@@ -51,10 +51,12 @@ export function toolgateMiddleware(options: GuardOptions): AgentMiddleware {
       const recorded = (caller?.response_metadata as { toolgate?: unknown } | undefined)?.toolgate;
       try {
         await guard.require(guard.configurationOf() ?? (typeof recorded === "string" ? recorded : undefined), name);
+        return await handler(request);
       } catch (error) {
-        return new ToolMessage({ tool_call_id: id, name, status: "error", content: (error as Error).message });
+        // LangChain tells the model of a tool's error only while no middleware wraps the call. Interrupts and aborts still pass.
+        if ((error as { is_bubble_up?: boolean } | null)?.is_bubble_up || request.runtime.signal?.aborted) throw error;
+        return new ToolMessage({ tool_call_id: id, name, status: "error", content: `${error}` });
       }
-      return handler(request);
     },
   });
 }
