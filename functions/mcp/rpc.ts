@@ -1,0 +1,46 @@
+/** JSON-RPC, as MCP uses it. */
+import { isObject, type JsonObject, Verbatim } from "../json/value.ts";
+
+export const PARSE_ERROR = -32700;
+export const INVALID_REQUEST = -32600;
+export const METHOD_NOT_FOUND = -32601;
+export const INVALID_PARAMS = -32602;
+export const INTERNAL_ERROR = -32603;
+export const HEADER_MISMATCH = -32020;
+
+/** Ends an exchange with a JSON-RPC error of the gateway's own. */
+export class RpcError extends Error {
+  readonly code: number;
+  readonly status: number;
+  readonly data: unknown;
+
+  constructor(code: number, status: number, message: string, data?: unknown) {
+    super(message);
+    this.code = code;
+    this.status = status;
+    this.data = data;
+  }
+}
+
+export function upstreamFault(what: string, status = 502): RpcError {
+  return new RpcError(INTERNAL_ERROR, status, `The upstream MCP server ${what}.`);
+}
+
+export function errorMessage(id: unknown, { code, message, data }: RpcError): JsonObject {
+  return { jsonrpc: "2.0", id: id ?? null, error: { code, message, data } };
+}
+
+export function isId(id: unknown): boolean {
+  return typeof id === "string" || typeof id === "number" || id instanceof Verbatim;
+}
+
+/** An upstream may round an id that is too long for a double. */
+export function sameId(a: unknown, b: unknown): boolean {
+  const value = (id: unknown): unknown => (id instanceof Verbatim ? Number(id.text) : id);
+  return value(a) === value(b);
+}
+
+export function objectAt(owner: JsonObject, key: string): JsonObject {
+  const value = owner[key];
+  return isObject(value) ? value : {};
+}
