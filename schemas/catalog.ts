@@ -16,11 +16,16 @@ const tool = z.strictObject({
   dataClass: dataClass.optional().describe("Absent: the group's class, else secretAdjacent."),
   labels,
   requiresAdmin: z.boolean().optional(),
-  mcp: z.strictObject({
-    server: z.string().min(1).describe("One of the policy's servers."),
-    name: z.string().min(1).optional().describe("The upstream's name for the tool. Absent: the catalog's."),
-    pin: z.string().regex(/^sha256:[0-9a-f]{64}$/, { error: "Take the pin from `toolgate import mcp`." }).optional(),
-  }).optional(),
+  mcp: z
+    .strictObject({
+      server: z.string().min(1).describe("One of the policy's servers."),
+      name: z.string().min(1).optional().describe("The upstream's name for the tool. Absent: the catalog's."),
+      pin: z
+        .string()
+        .regex(/^sha256:[0-9a-f]{64}$/, { error: "Take the pin from `toolgate import mcp`." })
+        .optional(),
+    })
+    .optional(),
   enabledByDefault: z.boolean().optional().describe("Absent: true."),
 });
 

@@ -16,6 +16,7 @@ export interface CompiledPolicy {
   providers: CompiledProvider[];
   skills: CompiledSkill[];
   configurations: CompiledConfiguration[];
+  servers: CompiledServer[];
   callers: CompiledCaller[];
 }
 
@@ -31,6 +32,7 @@ export interface CompiledTool {
   /** The tool's own switch. Its group's is in `disabledGroups`. */
   enabled: boolean;
   description?: string;
+  mcp?: { server: string; name: string; pin?: string };
 }
 
 export interface CompiledProvider {
@@ -62,7 +64,28 @@ export interface CompiledConfiguration {
 export interface CompiledCaller {
   name: string;
   keys: { name: string; hash: string }[];
+  tokens: CompiledToken[];
   configurations: "*" | string[];
   admin: AdminMode;
   operator: boolean;
+}
+
+export interface CompiledToken {
+  name: string;
+  issuer: string;
+  audience: string[];
+  jwks: string;
+  claims: { name: string; value: string }[];
+  /** Empty means that no token makes an admin. */
+  adminClaims: { name: string; value: string }[];
+}
+
+export interface CompiledServer {
+  name: string;
+  url: string;
+  /** Header names in lower case, each with the name of a Worker secret. */
+  headers: { name: string; secret: string }[];
+  fence: boolean;
+  /** In seconds. */
+  timeout: number;
 }

@@ -3,6 +3,16 @@ import { decision } from "./replies.ts";
 
 const maybe = z.nullable(z.string());
 
+const question = {
+  configuration: z.optional(z.string()),
+  userId: z.optional(z.string()),
+  /** As the gate saw it, after the caller's `admin` setting. */
+  admin: z.optional(z.boolean()),
+  decision: z.optional(decision),
+  /** The request was refused with this code. */
+  error: z.optional(z.string()),
+};
+
 /** One line of the decision log. It never holds a payload or a key. */
 export const logLine = z.object({
   /** The format version, under a key that tells our lines from others in the same stream. */
@@ -14,18 +24,17 @@ export const logLine = z.object({
   caller: maybe,
   keyName: maybe,
   route: z.string(),
-  configuration: z.optional(z.string()),
-  userId: z.optional(z.string()),
-  /** As the gate saw it, after the caller's `admin` setting. */
-  admin: z.optional(z.boolean()),
+  ...question,
   selection: z.optional(z.array(z.string())),
-  decision: z.optional(decision),
+  /** For the MCP gateway. */
+  server: z.optional(z.string()),
+  method: z.optional(z.string()),
+  /** For an AuthZEN batch. */
+  evaluations: z.optional(z.array(z.object(question))),
   listing: z.optional(z.object({ offered: z.number(), denied: z.number(), observed: z.array(z.string()) })),
   results: z.optional(
     z.object({ count: z.number(), withheld: z.optional(z.number()), observed: z.optional(z.number()) }),
   ),
-  /** The request was refused with this code. */
-  error: z.optional(z.string()),
   /** Names or lists were cut to keep the line within the platform's limit. */
   truncated: z.optional(z.literal(true)),
 });

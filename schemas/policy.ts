@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isSafeUrl } from "./url.ts";
 import { ADMIN_MODES, DATA_CLASSES, ENFORCEMENTS, FALLBACK_REACHES, LIMITS, LOG_MODES, ZONES } from "./vocabulary.ts";
 
 /**
@@ -51,7 +52,44 @@ const keyHash = z.string().regex(/^sha256:[0-9a-fA-F]{64}$/, {
   error: "Write `sha256:` and 64 hex digits, never the key itself. `toolgate key` prints both.",
 });
 
+const url = z
+  .string()
+  .refine(isSafeUrl, { error: "Write an https URL, or an http one on loopback, without a user or password." });
+
+const claims = z
+  .record(name, name)
+  .optional()
+  .register(reading, { bare: "Name the claims and their values, or remove the key." });
+
+const token = z.strictObject({
+  issuer: url.describe("Exactly as in the token's iss claim."),
+  audience: names.describe("The token's aud claim must have one of these."),
+  jwks: url.describe("Where the issuer publishes its keys."),
+  claims,
+  adminClaims: claims,
+});
+
+const secretName = z
+  .string()
+  .regex(/^[A-Za-z_]\w{0,127}$/, { error: "Write the name of a Worker secret, such as GITHUB_AUTH, never its value." });
+const headerName = z
+  .string()
+  .regex(/^(?![Mm][Cc][Pp]-)[A-Za-z][\w-]{0,127}$/, {
+    error: "Write a header's name. Those that start with Mcp- are the protocol's.",
+  });
+
+const server = z.strictObject({
+  url,
+  headers: z.record(headerName, z.strictObject({ secret: secretName })).optional(),
+  fence: z.boolean().optional().describe("Absent: true. Text blocks are fenced."),
+  timeout: z.number().positive().max(300).optional().describe("Seconds of silence before a call fails. Absent: 30."),
+});
+
 const caller = z.strictObject({
+  tokens: z
+    .record(name, token)
+    .optional()
+    .describe("OAuth tokens that count as this caller, each kind with a name for the log."),
   keys: z.record(name, keyHash).optional().describe("Hashes of the caller's keys, each with a name for the log."),
   configurations: z.union([z.literal("*"), names]).describe('The scalar "*" means all.'),
   admin: z.enum(ADMIN_MODES).optional().describe("Absent: never. With asserted, the request says."),
@@ -72,6 +110,7 @@ export const sections = {
   tools: z.record(name, toggle).optional(),
   skills: z.record(name, skill).optional(),
   configurations: z.record(name, configuration).optional(),
+  servers: z.record(name, server).optional(),
   callers: z.record(name, caller).optional(),
 };
 

@@ -29,6 +29,7 @@ const fenced = { key: z.string(), instruction: z.string(), ...indexes };
 export const stampReply = z.object({ results: z.array(stampedResult), ...indexes });
 export const fenceReply = z.object({ text: z.string(), ...fenced });
 export const messagesReply = z.object({ messages: z.array(z.unknown()), ...fenced });
+export const evaluation = z.object({ decision: z.boolean(), context: z.looseObject({}) });
 export const healthReply = z.object({ status: z.literal("ok") });
 
 export const statusReply = z.object({
@@ -55,3 +56,4 @@ export type FenceReply = z.infer<typeof fenceReply>;
 export type Problem = z.infer<typeof problem>;
 export type StatusReply = z.infer<typeof statusReply>;
 export type MessagesReply = z.infer<typeof messagesReply>;
+export type Evaluation = z.infer<typeof evaluation>;

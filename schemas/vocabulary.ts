@@ -75,6 +75,8 @@ export const LIMITS = {
   requestBytes: 8 * 1024 * 1024,
   nesting: 256,
   results: 10_000,
+  /** Items in one AuthZEN batch. All of them must fit one log line. */
+  evaluations: 250,
   /** Arrays and objects in one request. 8 MiB of bare brackets would not fit a Worker's memory. */
   containers: 500_000,
   /** Characters in a name that a policy or catalog defines. */
@@ -90,6 +92,7 @@ export const ERROR_STATUS = {
   configuration_forbidden: 403,
   admin_forbidden: 403,
   operator_required: 403,
+  origin_forbidden: 403,
   unknown_configuration: 404,
   not_found: 404,
   method_not_allowed: 405,

@@ -21,9 +21,12 @@ export function startRun(rules: Rules, request: RunRequest, stop?: Stop): Run {
   };
 }
 
-/** Puts the gate's answer into words for the caller. */
 export function decide(rules: Rules, run: Run, name: string): Decision {
-  const tool = rules.tools.get(name);
+  return decideTool(rules.tools.get(name), run, name);
+}
+
+/** Puts the gate's answer into words for the caller. */
+export function decideTool(tool: Tool | undefined, run: Run, name: string): Decision {
   const reason = judge(tool, run);
   if (reason !== "none" && !isAboutReach(reason)) {
     return { tool: name, allowed: false, reason, observedOnly: false, message: earlyMessage(reason, tool, run) };

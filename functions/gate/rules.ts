@@ -3,6 +3,7 @@ import {
   type CompiledConfiguration,
   type CompiledPolicy,
   type CompiledProvider,
+  type CompiledServer,
   type CompiledTool,
 } from "../../schemas/compiled.ts";
 import {
@@ -22,6 +23,12 @@ export interface Rules {
   readonly tools: ReadonlyMap<string, Tool>;
   readonly providers: ReadonlyMap<string, CompiledProvider>;
   readonly configurations: ReadonlyMap<string, Configuration>;
+  readonly servers: ReadonlyMap<string, Server>;
+}
+
+export interface Server extends CompiledServer {
+  /** By the upstream's names. */
+  readonly tools: Map<string, Tool>;
 }
 
 /** What decides how far a tool's results may travel. */
@@ -39,6 +46,7 @@ export interface Tool extends Sensitivity {
   readonly requiresAdmin: boolean;
   readonly enabled: boolean;
   readonly groupEnabled: boolean;
+  readonly pin: string | undefined;
 }
 
 export interface Configuration {
@@ -56,7 +64,7 @@ export interface Configuration {
   readonly skillLists: readonly ReadonlySet<string>[];
 }
 
-const LISTS = ["disabledGroups", "tools", "providers", "skills", "configurations", "callers"] as const;
+const LISTS = ["disabledGroups", "tools", "providers", "skills", "configurations", "servers", "callers"] as const;
 
 /** Indexes the parsed `.toolgate/policy.json`. A value that this release does not know takes its strictest meaning. */
 export function loadRules(input: unknown): Rules {
@@ -71,10 +79,17 @@ export function loadRules(input: unknown): Rules {
   const skills = new Map(compiled.skills.map((skill) => [skill.name, new Set(skill.allowedTools)]));
   const tools = new Map<string, Tool>();
   const configurations = new Map<string, Configuration>();
-  for (const tool of compiled.tools) tools.set(tool.name, loadTool(tool, disabledGroups));
+  const servers = new Map<string, Server>(
+    compiled.servers.map((server) => [server.name, { ...server, tools: new Map() }]),
+  );
+  for (const entry of compiled.tools) {
+    const tool = loadTool(entry, disabledGroups);
+    tools.set(entry.name, tool);
+    if (entry.mcp) servers.get(entry.mcp.server)?.tools.set(entry.mcp.name, tool);
+  }
   for (const entry of compiled.configurations) configurations.set(entry.name, loadConfiguration(entry, skills));
   const providers = new Map(compiled.providers.map((provider) => [provider.name, provider]));
-  return { compiled, tools, providers, configurations };
+  return { compiled, tools, providers, configurations, servers };
 }
 
 function loadTool(tool: CompiledTool, disabledGroups: ReadonlySet<string>): Tool {
@@ -88,6 +103,7 @@ function loadTool(tool: CompiledTool, disabledGroups: ReadonlySet<string>): Tool
     requiresAdmin: tool.requiresAdmin !== false,
     enabled: tool.enabled === true,
     groupEnabled: !disabledGroups.has(tool.group),
+    pin: tool.mcp?.pin,
   };
 }
 

@@ -4,6 +4,7 @@ import type { Rules, Tool } from "./rules.ts";
 export interface Stop {
   readonly tools: ReadonlySet<Tool>;
   readonly callers: ReadonlySet<string>;
+  readonly servers: ReadonlySet<string>;
   readonly entries: readonly { entry: string; matches: boolean }[];
 }
 
@@ -11,17 +12,22 @@ export interface Stop {
 export function parseStop(rules: Rules, list: string): Stop {
   const tools = new Set<Tool>();
   const callers = new Set<string>();
+  const servers = new Set<string>();
 
   function apply(kind: string, name: string): boolean {
     if (kind === "caller") {
       callers.add(name);
       return rules.compiled.callers.some((caller) => caller.name === name);
     }
-    const named = [...rules.tools.values()].filter(
-      (tool) => (kind === "tool" && tool.name === name) || (kind === "group" && tool.group === name),
+    const named = rules.compiled.tools.filter(
+      (tool) =>
+        (kind === "tool" && tool.name === name) ||
+        (kind === "group" && tool.group === name) ||
+        (kind === "server" && tool.mcp?.server === name),
     );
-    for (const tool of named) tools.add(tool);
-    return named.length > 0;
+    for (const tool of named) tools.add(rules.tools.get(tool.name) as Tool);
+    if (kind === "server") servers.add(name);
+    return named.length > 0 || (kind === "server" && rules.servers.has(name));
   }
 
   const entries = list
@@ -32,5 +38,5 @@ export function parseStop(rules: Rules, list: string): Stop {
       const [kind = "", ...name] = entry.split(":");
       return { entry, matches: apply(kind.trim().toLowerCase(), name.join(":").trim()) };
     });
-  return { tools, callers, entries };
+  return { tools, callers, servers, entries };
 }

@@ -4,18 +4,22 @@ import { RegExpRouter } from "hono/router/reg-exp-router";
 import openapi from "../../schemas/json/openapi.json" with { type: "json" };
 import { ToolgateError } from "../error.ts";
 import { loadRules } from "../gate/rules.ts";
+import { mcpRoute } from "../mcp/gateway.ts";
+import { evaluationRoute, evaluationsRoute, searchRoute, withRequestId } from "./authzen.ts";
 import { discardBody } from "./body.ts";
 import { guard, type Handler, jsonResponse } from "./call.ts";
 import { authenticator } from "./callers.ts";
+import { authzenMetadata, RESOURCE_METADATA, resourceMetadata } from "./discovery.ts";
 import { statusRoute } from "./operator.ts";
 import { asRefusal, problemResponse } from "./problem.ts";
 import { decideRoute, fenceRoute, messagesRoute, stampRoute, toolsRoute } from "./routes.ts";
+import { issuersOf } from "./tokens.ts";
 
 export interface Worker {
   fetch(request: Request, env?: object, ctx?: unknown): Promise<Response>;
 }
 
-type Method = "GET" | "POST";
+type Method = "GET" | "POST" | "POST, DELETE";
 
 /** The table of routes. */
 export function createApp(compiled: unknown, devKeyHash?: string): Worker {
@@ -27,9 +31,10 @@ export function createApp(compiled: unknown, devKeyHash?: string): Worker {
 
   // One handler for each path, since Hono takes a slower road as soon as two match.
   function open(method: Method, path: string, handler: (context: Context) => Response | Promise<Response>): void {
+    const methods = method.split(", ");
     app.all(path, (context) => {
       const used = context.req.method;
-      if (used === method || (used === "HEAD" && method === "GET")) return handler(context);
+      if (methods.includes(used === "HEAD" ? "GET" : used)) return handler(context);
       const response = problemResponse(new ToolgateError("method_not_allowed", `Use ${method}.`), revision);
       response.headers.set("allow", method);
       return response;
@@ -43,6 +48,21 @@ export function createApp(compiled: unknown, devKeyHash?: string): Worker {
   keyed("POST", "/v1/fence", fenceRoute);
   keyed("POST", "/v1/messages", messagesRoute);
   keyed("GET", "/v1/status", statusRoute);
+  keyed("POST, DELETE", "/mcp/:configuration/:server", mcpRoute);
+  for (const [path, handler] of Object.entries({
+    evaluation: evaluationRoute,
+    evaluations: evaluationsRoute,
+    "search/resource": searchRoute,
+  })) {
+    const route = guarded(`/access/v1/${path}`, handler);
+    open("POST", `/access/v1/${path}`, async (context) => withRequestId(context.req.raw, await route(context)));
+  }
+  open("GET", "/.well-known/authzen-configuration", ({ req }) =>
+    jsonResponse(rules, JSON.stringify(authzenMetadata(req.url))),
+  );
+  open("GET", `${RESOURCE_METADATA}/*`, ({ req }) =>
+    jsonResponse(rules, JSON.stringify(resourceMetadata(issuersOf(callers), req.url))),
+  );
   open("GET", "/healthz", () => jsonResponse(rules, '{"status":"ok"}'));
   open("GET", "/openapi.json", () => jsonResponse(rules, JSON.stringify(openapi)));
 

@@ -6,8 +6,10 @@ import type { Run } from "../gate/judge.ts";
 import type { Rules } from "../gate/rules.ts";
 import { parseStop, type Stop } from "../gate/stop.ts";
 import { type Authenticate, type Caller, isAdmin, requireConfiguration } from "./callers.ts";
+import { challenge } from "./discovery.ts";
 import { type LogFacts, logError, logRequest } from "./log.ts";
 import { asRefusal, problemResponse } from "./problem.ts";
+import { issuersOf } from "./tokens.ts";
 
 /** The Worker's variables, secrets and bindings. */
 export type Env = Readonly<Record<string, unknown>>;
@@ -27,6 +29,7 @@ export type Guard = (route: string, handler: Handler) => (context: Context) => P
 
 export function guard(rules: Rules, authenticate: Authenticate): Guard {
   const stopFor = stopReader(rules);
+  const issuers = issuersOf(rules.compiled.callers);
   return (route, handler) => async (context) => {
     const request = context.req.raw;
     const env: Env = context.env ?? {};
@@ -46,7 +49,9 @@ export function guard(rules: Rules, authenticate: Authenticate): Guard {
     } catch (error) {
       const refusal = asRefusal(error);
       log.error = refusal.code;
-      return problemResponse(refusal, rules.compiled.revision);
+      const response = problemResponse(refusal, rules.compiled.revision);
+      if (response.status === 401) response.headers.set("www-authenticate", challenge(issuers, request.url));
+      return response;
     } finally {
       logRequest(rules.compiled, request, caller, log);
     }
@@ -74,7 +79,7 @@ function stopReader(rules: Rules): (variable: unknown) => Stop | undefined {
 /** Starts a run for this caller. It is the only way from a request to the gate. */
 export function authorizedRun({ rules, caller, stop, log }: Call, request: RunRequest): Run {
   log.configuration = request.configuration;
-  log.userId = request.user?.id;
+  log.userId = caller.userId ?? request.user?.id;
   log.selection = request.selection;
   requireConfiguration(caller, request.configuration);
   log.admin = isAdmin(caller, request.user?.admin);

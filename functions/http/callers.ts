@@ -4,6 +4,7 @@ import { isLoopback } from "../../schemas/url.ts";
 import type { AdminMode } from "../../schemas/vocabulary.ts";
 import { sha256 } from "../digest.ts";
 import { quote, ToolgateError } from "../error.ts";
+import { issuersOf, tokenVerifier } from "./tokens.ts";
 
 export interface Caller {
   readonly name: string;
@@ -11,6 +12,8 @@ export interface Caller {
   readonly configurations: "*" | ReadonlySet<string>;
   readonly admin: AdminMode;
   readonly operator: boolean;
+  /** The subject of a token. It outranks what a request says. */
+  readonly userId?: string | undefined;
 }
 
 /** Answers at once for a key that it has verified before, which spares the request a hash and a turn of the event loop. */
@@ -27,9 +30,19 @@ const DEV_CALLER: Caller = {
 /** `devKeyHash` comes only from the entry that `toolgate dev` generates; `createWorker` cannot pass one. */
 export function authenticator(callers: readonly CompiledCaller[], devKeyHash?: string): Authenticate {
   const byHash = new Map<string, Caller>();
-  for (const { name, keys, configurations, admin, operator } of callers) {
-    const allowed = configurations === "*" ? "*" : new Set(configurations);
-    for (const key of keys) byHash.set(key.hash, { name, keyName: key.name, configurations: allowed, admin, operator });
+  const verifyToken = issuersOf(callers).length > 0 ? tokenVerifier(callers) : undefined;
+  const known = new Map<CompiledCaller, Caller>();
+  for (const entry of callers) {
+    const { name, configurations, admin, operator } = entry;
+    const caller: Caller = {
+      name,
+      keyName: "",
+      configurations: configurations === "*" ? "*" : new Set(configurations),
+      admin,
+      operator,
+    };
+    known.set(entry, caller);
+    for (const key of entry.keys) byHash.set(key.hash, { ...caller, keyName: key.name });
   }
   // Only valid keys get in, in one spelling each, so this never outgrows the policy.
   const verified = new Map<string, Caller>();
@@ -41,6 +54,15 @@ export function authenticator(callers: readonly CompiledCaller[], devKeyHash?: s
     const hash = await sha256(key);
     if (hash === devKeyHash && isLoopback(request.url)) return DEV_CALLER;
     const caller = byHash.get(hash);
+    if (!caller && verifyToken && key.includes(".")) {
+      const holder = await verifyToken(key);
+      return {
+        ...(known.get(holder.caller) as Caller),
+        keyName: holder.rule.name,
+        userId: holder.subject,
+        ...(holder.admin && { admin: "always" }),
+      };
+    }
     if (!caller) throw new ToolgateError("unauthorized", "No caller in this policy has that key.");
     verified.set(`Bearer ${key}`, caller);
     return caller;

@@ -10,8 +10,15 @@ export type LogFacts = Omit<
   "toolgate" | "time" | "requestId" | "revision" | "environment" | "caller" | "keyName" | "truncated"
 >;
 
-/** Workers keep 256 KB of logs for a request, and a character takes up to three bytes. */
-const LONGEST_LINE = 80_000;
+/** Workers keep 256 KB of logs for a request. */
+const LONGEST_LINE = 220_000;
+
+function fits(text: string): boolean {
+  return (
+    text.length * 3 <= LONGEST_LINE ||
+    (text.length <= LONGEST_LINE && new TextEncoder().encode(text).length <= LONGEST_LINE)
+  );
+}
 
 export function logRequest(
   policy: CompiledPolicy,
@@ -31,7 +38,7 @@ export function logRequest(
     ...facts,
   };
   const text = oneLine(line);
-  console.log(text.length <= LONGEST_LINE ? text : shortened(line));
+  console.log(fits(text) ? text : shortened(line));
 }
 
 /** A fault in the deployment, not in a request. No setting silences it. */
@@ -39,9 +46,9 @@ export function logError(code: string, message: string): void {
   console.error(oneLine({ level: "error", source: "toolgate", code, message: message.slice(0, 2_000) }));
 }
 
-function isNotable({ error, decision, listing, results }: LogFacts): boolean {
+function isNotable({ error, decision, listing, results, evaluations }: Partial<LogFacts>): boolean {
   if (error !== undefined || (decision !== undefined && decision.reason !== "none")) return true;
-  return Boolean(listing?.observed.length || results?.withheld || results?.observed);
+  return Boolean(listing?.observed.length || results?.withheld || results?.observed || evaluations?.some(isNotable));
 }
 
 /** Cuts names, then lists, until the line fits. A decision can still be replayed from what is left. */
@@ -55,7 +62,7 @@ function shortened(line: LogLine): string {
       if (typeof value === "string") return value.slice(0, LIMITS.name + 1);
       return Array.isArray(value) ? value.slice(0, most) : value;
     });
-    if (text.length <= LONGEST_LINE) return text;
+    if (fits(text)) return text;
   }
 }
 

@@ -25,7 +25,6 @@ export function asRefusal(error: unknown): ToolgateError {
 export function problemResponse({ code, message, field }: ToolgateError, revision: string): Response {
   const status = ERROR_STATUS[code];
   const problem: Problem = { type: "about:blank", title: TITLES[status], status, code, detail: message, field };
-  const headers = new Headers({ "content-type": "application/problem+json", "toolgate-revision": revision });
-  if (status === 401) headers.set("www-authenticate", "Bearer");
+  const headers = { "content-type": "application/problem+json", "toolgate-revision": revision };
   return new Response(JSON.stringify(problem), { status, headers });
 }

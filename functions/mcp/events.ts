@@ -18,7 +18,9 @@ export async function* messagesOf(response: Response): AsyncGenerator<JsonObject
   try {
     if (!isEventStream(response)) return yield* parsed([await readText(response)]);
     const events: string[] = [];
-    const parser = createParser({ onEvent: ({ event = "message", data }) => void (event === "message" && events.push(data)) });
+    const parser = createParser({
+      onEvent: ({ event = "message", data }) => void (event === "message" && events.push(data)),
+    });
     const decoder = new TextDecoder();
     let size = 0;
     for await (const chunk of response.body ?? []) {

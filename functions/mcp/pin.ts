@@ -6,7 +6,12 @@ const PINNED = ["name", "title", "description", "inputSchema", "outputSchema", "
 
 /** The hash of a tool's definition, as the upstream sent it. Key order and the spelling of numbers do not count. */
 export function pinOf(definition: JsonObject): Promise<string> {
-  return sha256(JSON.stringify(PINNED.map((field) => definition[field] ?? null), canonical));
+  return sha256(
+    JSON.stringify(
+      PINNED.map((field) => definition[field] ?? null),
+      canonical,
+    ),
+  );
 }
 
 function canonical(_: string, value: unknown): unknown {

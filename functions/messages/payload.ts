@@ -6,8 +6,8 @@ export function mapTexts(payload: unknown, change: (text: string) => string): un
   if (Array.isArray(payload)) return payload.map((part) => mapTexts(part, change));
   if (!isObject(payload)) return payload;
   const part: JsonObject = { ...payload };
-  // Besides text parts: documents and search results, and the output of a shell call.
-  for (const field of ["text", "content", "source", "stdout", "stderr"]) {
+  // Besides text parts: documents, search results, embedded resources, and the output of a shell call.
+  for (const field of ["text", "content", "source", "resource", "stdout", "stderr"]) {
     const isAddress = field === "source" && typeof part.source === "string";
     if (part[field] !== undefined && !isAddress) part[field] = mapTexts(part[field], change);
   }

@@ -5,6 +5,8 @@ import {
   type CompiledCaller,
   type CompiledConfiguration,
   type CompiledPolicy,
+  type CompiledServer,
+  type CompiledToken,
   type CompiledTool,
 } from "../../schemas/compiled.ts";
 import { DEFAULT_CLASS, DEFAULT_ZONE, type FallbackReach } from "../../schemas/vocabulary.ts";
@@ -31,6 +33,7 @@ export function compile(policy: Policy, catalog: LoadedCatalog, environment: str
       data.allowedTools ? [{ name, allowedTools: sorted(data.allowedTools) }] : [],
     ),
     configurations: compileConfigurations(policy, fallbackReach),
+    servers: compileServers(policy),
     callers: compileCallers(policy),
   };
   const revision = createHash("sha256")
@@ -48,6 +51,7 @@ function compileTools(policy: Policy, catalog: LoadedCatalog): CompiledTool[] {
     requiresAdmin: tool.requiresAdmin ?? false,
     enabled: policy.tools.get(name)?.data.enabled ?? tool.enabledByDefault ?? true,
     description: tool.description || undefined,
+    mcp: tool.mcp && { server: tool.mcp.server, name: tool.mcp.name ?? name, pin: tool.mcp.pin },
   }));
 }
 
@@ -70,10 +74,38 @@ function compileCallers(policy: Policy): CompiledCaller[] {
   return byName(policy.callers).map(([name, { data }]) => ({
     name,
     keys: byName(Object.entries(data.keys ?? {})).map(([key, hash = ""]) => ({ name: key, hash: hash.toLowerCase() })),
+    tokens: byName(Object.entries(data.tokens ?? {})).map(([kind, token]) => ({
+      name: kind,
+      issuer: token?.issuer ?? "",
+      audience: sorted(token?.audience),
+      jwks: token?.jwks ?? "",
+      claims: compileClaims(token?.claims),
+      adminClaims: compileClaims(token?.adminClaims),
+    })),
     configurations: data.configurations === "*" ? "*" : sorted(data.configurations),
     admin: data.admin ?? "never",
     operator: data.operator ?? false,
   }));
+}
+
+function compileClaims(claims: Record<string, string | undefined> = {}): CompiledToken["claims"] {
+  return byName(Object.entries(claims)).map(([name, value = ""]) => ({ name, value }));
+}
+
+function compileServers(policy: Policy): CompiledServer[] {
+  return byName(policy.servers).map(([name, { data }]) => {
+    const headers = Object.entries(data.headers ?? {}).map(([header, value]): [string, string] => [
+      header.toLowerCase(),
+      value?.secret ?? "",
+    ]);
+    return {
+      name,
+      url: data.url ?? "",
+      headers: byName(headers).map(([header, secret]) => ({ name: header, secret })),
+      fence: data.fence ?? true,
+      timeout: data.timeout ?? 30,
+    };
+  });
 }
 
 function byName<T>(entries: Iterable<[string, T]>): [string, T][] {

@@ -6,7 +6,7 @@ import { collector, type Diagnostic, hasErrors, type Report } from "./diagnostic
 import { checkEnvironments } from "./environments.ts";
 import { ENVIRONMENTS, environmentsOf, POLICY, readYamlFiles } from "./files.ts";
 import { overlay, type Policy, readPolicy } from "./policy.ts";
-import { checkCatalogNames, checkKeys, checkReferences } from "./references.ts";
+import { checkCatalogNames, checkKeys, checkMcpNames, checkReferences } from "./references.ts";
 import { topOf } from "./source.ts";
 import { warnOfDefaults, warnOfFallbacks } from "./warnings.ts";
 
@@ -62,6 +62,7 @@ export function assemble(policy: Policy, catalog: LoadedCatalog, environment: st
   const rules = loadRules(compile(policy, catalog, environment));
   checkReferences(policy, report);
   checkKeys(policy, report);
+  checkMcpNames(policy, catalog, report);
   if (catalog.whole) checkCatalogNames(policy, catalog, report);
   warnOfDefaults(policy, report);
   warnOfFallbacks(policy, rules, report);

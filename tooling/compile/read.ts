@@ -143,6 +143,8 @@ function readScalar(schema: z.core.$ZodType, text: string, field: Field, report:
     );
   }
   if (schema instanceof z.ZodBoolean) return invalid(wrong, "Write true or false.");
+  if (schema instanceof z.ZodNumber)
+    return invalid(wrong, `Write a number above ${schema.minValue}, up to ${schema.maxValue}.`);
   if (schema instanceof z.ZodEnum) {
     const options = schema.options.map(String);
     return invalid(wrong, didYouMean(nearestIn(options)(text), `Write one of ${options.join(", ")}.`));
@@ -156,6 +158,7 @@ function readScalar(schema: z.core.$ZodType, text: string, field: Field, report:
 function interpret(schema: z.core.$ZodType, text: string, exact: boolean | undefined): unknown {
   if (exact) return text;
   if (schema instanceof z.ZodBoolean) return BOOLEANS.get(text.trim().toLowerCase());
+  if (schema instanceof z.ZodNumber) return Number(text.replace(/\s*s$/, ""));
   if (schema instanceof z.ZodLiteral && typeof schema.value === "number") return Number(text);
   if (schema instanceof z.ZodEnum) return schema.options.find((option) => looseForm(`${option}`) === looseForm(text));
   return text;

@@ -94,3 +94,30 @@ export function checkCatalogNames(policy: Policy, catalog: LoadedCatalog, report
   for (const entry of policy.configurations.values())
     checkEach(group, entry, "allowedGroups", entry.data.allowedGroups);
 }
+
+/** An upstream's name must lead to one tool. A server that the policy lacks may be added later. */
+export function checkMcpNames(policy: Policy, catalog: LoadedCatalog, report: Report): void {
+  const owners = new Map<string, string>();
+  const missing = new Set<string>();
+  for (const [name, { mcp }] of catalog.tools) {
+    if (!mcp) continue;
+    const address = `${quote(mcp.name ?? name)} on server ${quote(mcp.server)}`;
+    const key = JSON.stringify([mcp.server, mcp.name ?? name]);
+    const earlier = owners.get(key);
+    if (earlier === undefined) owners.set(key, name);
+    else
+      report(
+        "invalid-catalog",
+        catalog.placeOf("tools", name),
+        `${quote(earlier)} and ${quote(name)} are both ${address}.`,
+        "Keep one.",
+      );
+    if (policy.servers.has(mcp.server) || missing.has(mcp.server)) continue;
+    missing.add(mcp.server);
+    const fix = didYouMean(
+      nearestIn(policy.servers.keys())(mcp.server),
+      "Add it under servers, for the gateway to reach its tools.",
+    );
+    report("unknown-name", catalog.placeOf("tools", name), `The policy has no server ${quote(mcp.server)}.`, fix);
+  }
+}

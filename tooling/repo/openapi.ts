@@ -1,6 +1,7 @@
 /** The OpenAPI 3.1 document, from the zod schemas of the API. */
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
+import * as authzen from "../../schemas/authzen.ts";
 import * as replies from "../../schemas/replies.ts";
 import * as requests from "../../schemas/requests.ts";
 import { ERROR_STATUS } from "../../schemas/vocabulary.ts";
@@ -46,6 +47,24 @@ const OPERATIONS: readonly Operation[] = [
     reply: replies.messagesReply,
   },
   { path: "/v1/status", summary: "The revision and the emergency stop. For operators.", reply: replies.statusReply },
+  {
+    path: "/access/v1/evaluation",
+    summary: "AuthZEN: one decision.",
+    request: authzen.evaluationRequest,
+    reply: replies.evaluation,
+  },
+  {
+    path: "/access/v1/evaluations",
+    summary: "AuthZEN: a batch.",
+    request: authzen.evaluationsRequest,
+    reply: z.union([z.object({ evaluations: z.array(replies.evaluation) }), replies.evaluation]),
+  },
+  {
+    path: "/access/v1/search/resource",
+    summary: "AuthZEN: the allowed tools.",
+    request: authzen.searchRequest,
+    reply: z.object({ results: z.array(z.object({ type: z.literal("tool"), id: z.string() })) }),
+  },
   { path: "/healthz", summary: "Whether the Worker is up.", reply: replies.healthReply, open: true },
   { path: "/openapi.json", summary: "This document.", reply: z.looseObject({}), open: true },
 ];
@@ -61,7 +80,7 @@ export function openApiDocument(): object {
   const codes = Object.entries(ERROR_STATUS).map(([code, status]) => `${status} ${code}`);
   const paths = OPERATIONS.map(({ path, summary, request, reply, open }) => {
     const operation = {
-      operationId: path.replace(/^\/(v1\/)?|\.json$/g, ""),
+      operationId: path.replace(/^(\/access)?\/(v1\/)?|\.json$|\/resource$/g, ""),
       summary,
       security: open ? [] : undefined,
       requestBody: request && { required: true, content: content("application/json", request) },

@@ -93,5 +93,5 @@ it("wrangler deploy builds the policy itself, and the Worker is small", async ()
   const { code, stdout } = await exec("npx", ["--no", "wrangler", "deploy", "--dry-run", "--outdir", emptyFolder()]);
   expect(code).toBe(0);
   expect(stdout).toContain("Wrote .toolgate/policy.json");
-  expect(Number(/gzip: ([\d.]+) KiB/.exec(stdout)[1])).toBeLessThan(50);
+  expect(Number(/gzip: ([\d.]+) KiB/.exec(stdout)[1])).toBeLessThan(80);
 });

@@ -4,7 +4,13 @@ import { ADMIN_MODES } from "../../../schemas/vocabulary.ts";
 import { some } from "../../compile/words.ts";
 import { added, byName, type Note, pairUp, placeOfEdit, type Sides } from "./sides.ts";
 
-const NO_CALLER: Omit<CompiledCaller, "name"> = { keys: [], configurations: [], admin: "never", operator: false };
+const NO_CALLER: Omit<CompiledCaller, "name"> = {
+  keys: [],
+  tokens: [],
+  configurations: [],
+  admin: "never",
+  operator: false,
+};
 
 export function callers(sides: Sides, note: Note): void {
   for (const [name, [was = NO_CALLER, now = NO_CALLER]] of pairUp(
@@ -20,6 +26,11 @@ export function callers(sides: Sides, note: Note): void {
       const verb = widens ? "gains" : "loses";
       for (const key of to.keys)
         if (!from.keys.some(({ hash }) => hash === key.hash)) say("keys", widens, `${verb} key ${key.name}`, key.name);
+      const known = new Set(from.tokens.map((token) => JSON.stringify({ ...token, name: "" })));
+      for (const token of to.tokens) {
+        if (!known.has(JSON.stringify({ ...token, name: "" })))
+          say("tokens", widens, `${verb} tokens from ${token.issuer}, as ${token.name} describes them`, token.name);
+      }
       const more = to.configurations === "*" ? ["every configuration"] : added(from.configurations, to.configurations);
       if (from.configurations !== "*" && more.length > 0) say("configurations", widens, `${verb} ${some(more)}`);
       if (to.operator && !from.operator) say("operator", widens, `${verb} the operator's view`);

@@ -7,12 +7,14 @@ import { finding } from "../finding.ts";
 import { NOWHERE, placeOfClass, placeOfOverride, placeOfSetting } from "../places.ts";
 import { callers } from "./callers.ts";
 import { placeOfEnforcement } from "./causes.ts";
+import { servers } from "./servers.ts";
 import { added, byName, type Note, type Other, pairUp, placeOfEdit, type Sides } from "./sides.ts";
 
 export function compareDoors(sides: Sides): Other[] {
   const found: Other[] = [];
   const note: Note = (kind, widens, place, message) => void found.push({ kind, widens, ...finding(place, message) });
-  for (const compare of [settings, catalog, providers, switches, skills, configurations, callers]) compare(sides, note);
+  for (const compare of [settings, catalog, providers, switches, skills, configurations, servers, callers])
+    compare(sides, note);
   return found;
 }
 

@@ -74,6 +74,10 @@ export function replayer(rules: Rules): { add(found: Found): void; lines: Impact
     lines.read++;
     if (from === null || found.time < from) from = found.time;
     if (to === null || found.time > to) to = found.time;
+    for (const question of found.evaluations ?? [{}]) count({ ...found, ...question });
+  }
+
+  function count(found: LogLine): void {
     const { configuration, decision, listing, results } = found;
     if (configuration === undefined || !(decision || listing || results)) return;
     const seen = traffic.get(configuration) ?? {

@@ -1,0 +1,98 @@
+/** An upstream's tool definitions: which may be shown, and whether they are still the reviewed ones. */
+import { quote } from "../error.ts";
+import { judge, outcomeOf, type Run } from "../gate/judge.ts";
+import type { Server, Tool } from "../gate/rules.ts";
+import type { Call } from "../http/call.ts";
+import { logError } from "../http/log.ts";
+import { isObject, type JsonObject } from "../json/value.ts";
+import { objectsIn } from "../messages/formats.ts";
+import { cleanResult } from "../trust/clean.ts";
+import { pinOf } from "./pin.ts";
+import { answerOf } from "./relay.ts";
+import type { Outgoing } from "./request.ts";
+import { objectAt, RpcError, upstreamFault } from "./rpc.ts";
+import { exchange } from "./upstream.ts";
+
+const CACHE_MILLISECONDS = 30_000;
+const MOST_SESSIONS = 256;
+const MOST_PAGES = 40;
+
+/** For each server and session, the pinned tools that matched. It holds no promise, since Workers tie I/O to one request. */
+const verified = new WeakMap<Server, Map<string, { until: number; tools: Set<Tool> }>>();
+
+function reportChange({ log }: Call, server: Server, tool: Tool): void {
+  verified.delete(server);
+  // One line is enough of an alarm, and a thousand changed tools would pass the limit on logs.
+  if (log.error === undefined)
+    logError(
+      "pin_mismatch",
+      `Tool ${quote(tool.name)} on server ${quote(server.name)} does not match its pin. \`toolgate import mcp --check\` shows all that changed.`,
+    );
+  log.error = "pin_mismatch";
+}
+
+/** One page of `tools/list`. All else on it stays, `nextCursor` included, even if no tool does. */
+export async function allowedPage(call: Call, run: Run, server: Server, page: JsonObject): Promise<JsonObject> {
+  if (!Array.isArray(page.tools)) throw upstreamFault("sent no list of tools");
+  const tools: JsonObject[] = [];
+  const observed: string[] = [];
+  for (const definition of objectsIn(page.tools)) {
+    const tool = server.tools.get(definition.name as string);
+    const outcome = outcomeOf(judge(tool, run), run.configuration);
+    if (!tool || outcome === "denied") continue;
+    if (tool.pin !== undefined && tool.pin !== (await pinOf(definition))) {
+      reportChange(call, server, tool);
+      continue;
+    }
+    tools.push(definition);
+    if (outcome === "observed") observed.push(tool.name);
+  }
+  call.log.listing = { offered: tools.length, denied: page.tools.length - tools.length, observed };
+  // The list differs by caller, so no shared cache may keep it.
+  return cleanResult({ ...page, tools, cacheScope: page.cacheScope && "private" });
+}
+
+/** Whether the upstream lists the tool as it was reviewed. A match is remembered briefly; a mismatch never is. */
+export async function matchesPin(call: Call, server: Server, tool: Tool, request: Outgoing): Promise<boolean> {
+  const session = call.request.headers.get("mcp-session-id") ?? "";
+  const cached = verified.get(server)?.get(session);
+  if (cached && cached.until > Date.now() && cached.tools.has(tool)) return true;
+
+  const [matching, changed] = [new Set<Tool>(), new Set<Tool>()];
+  for await (const definition of definitionsOf(call, server, request)) {
+    const listed = server.tools.get(definition.name as string);
+    if (listed?.pin !== undefined) (listed.pin === (await pinOf(definition)) ? matching : changed).add(listed);
+  }
+  for (const listed of changed) matching.delete(listed);
+  if (!matching.has(tool)) reportChange(call, server, tool);
+  const sessions = verified.get(server) ?? new Map();
+  if (sessions.size >= MOST_SESSIONS) sessions.clear();
+  verified.set(server, sessions.set(session, { until: Date.now() + CACHE_MILLISECONDS, tools: matching }));
+  return matching.has(tool);
+}
+
+async function* definitionsOf(
+  call: Call,
+  server: Server,
+  { message, stateless }: Outgoing,
+): AsyncGenerator<JsonObject> {
+  const _meta = stateless ? { ...objectAt(message.params ?? {}, "_meta"), progressToken: undefined } : undefined;
+  let cursor: unknown;
+  for (let pages = 0; pages < MOST_PAGES; pages++) {
+    const id = `toolgate-${crypto.randomUUID()}`;
+    const reply = await exchange(call, server, {
+      message: { jsonrpc: "2.0", id, method: "tools/list", params: { cursor, _meta } },
+      stateless,
+    });
+    const answer = await answerOf(reply, id, (page) => page);
+    if (!isObject(answer.result)) {
+      // The fault is the call's own, such as an expired session, so the client must hear of it unchanged.
+      const { code, message: text, data } = objectAt(answer, "error");
+      throw new RpcError(Number(code), reply.status, `${text}`, data);
+    }
+    yield* objectsIn(answer.result.tools);
+    cursor = answer.result.nextCursor;
+    if (typeof cursor !== "string") return;
+  }
+  throw upstreamFault(`lists more than ${MOST_PAGES} pages of tools`);
+}

@@ -1,0 +1,136 @@
+/** `/mcp/{configuration}/{server}`: a stateless proxy for one upstream server. */
+import { isLoopback } from "../../schemas/url.ts";
+import { quote, ToolgateError } from "../error.ts";
+import { decideTool } from "../gate/decide.ts";
+import type { Run } from "../gate/judge.ts";
+import type { Server } from "../gate/rules.ts";
+import { readText } from "../http/body.ts";
+import { authorizedRun, type Call } from "../http/call.ts";
+import { type JsonObject, stringify } from "../json/value.ts";
+import { cleanResult } from "../trust/clean.ts";
+import { stamp } from "../trust/stamp.ts";
+import { allowedPage, matchesPin } from "./definitions.ts";
+import { answerOf, eventsOf, type Transform } from "./relay.ts";
+import { type Outgoing, outgoing, parseMessage } from "./request.ts";
+import { openingResult, toolResult } from "./results.ts";
+import { errorMessage, INTERNAL_ERROR, INVALID_PARAMS, RpcError } from "./rpc.ts";
+import { exchange } from "./upstream.ts";
+
+export async function mcpRoute(call: Call): Promise<Response> {
+  const { request, log } = call;
+  requireOwnOrigin(request);
+  const [configuration, name] = segmentsOf(request.url);
+  const run = authorizedRun(call, { configuration });
+  const server = call.rules.servers.get(name);
+  log.server = name;
+  if (!server) throw new ToolgateError("not_found", `The policy has no server ${quote(name)}.`);
+
+  let id: unknown;
+  try {
+    if (request.method === "DELETE") return await forward(call, server, undefined, cleanResult);
+    const received = parseMessage(await readText(request));
+    id = received.id;
+    if (typeof received.method === "string") log.method = received.method;
+    const message = outgoing(received, request.headers);
+    return await forward(call, server, message, await admit(call, run, server, message));
+  } catch (error) {
+    if (!(error instanceof RpcError)) throw error;
+    if (log.decision?.allowed !== false) log.error = `mcp${error.code}`;
+    return reply(call, error.status, errorMessage(id, error));
+  }
+}
+
+/** A page in a browser could otherwise reach a gateway on loopback. The gateway offers no CORS. */
+function requireOwnOrigin({ headers, url }: Request): void {
+  const origin = headers.get("origin");
+  if (origin === null) return;
+  if (
+    URL.canParse(origin) &&
+    (isLoopback(url) ? isLoopback(origin) : url.startsWith("https:") && new URL(url).origin === origin)
+  )
+    return;
+  throw new ToolgateError("origin_forbidden", "The MCP gateway does not serve pages from other origins.");
+}
+
+function segmentsOf(url: string): [configuration: string, server: string] {
+  try {
+    return (url.split("?")[0] as string).split("/").slice(-2).map(decodeURIComponent) as [string, string];
+  } catch {
+    throw new ToolgateError("invalid_request", "Percent-encode the configuration and the server in the path.");
+  }
+}
+
+/** Lets a message pass or throws, and says what becomes of its result. */
+async function admit(call: Call, run: Run, server: Server, request: Outgoing): Promise<Transform> {
+  const { method, params } = request.message;
+  if (method === "initialize" || method === "server/discover") return (result) => openingResult(result, server.fence);
+  if (method === "tools/list") return (page) => allowedPage(call, run, server, page);
+  if (method !== "tools/call") return cleanResult;
+
+  const name = params?.name;
+  if (typeof name !== "string") throw new RpcError(INVALID_PARAMS, 200, "tools/call needs params.name.");
+  // INVARIANT: a name means a tool only by exact look-up among this server's own.
+  const tool = server.tools.get(name);
+  let decision = decideTool(tool, run, tool?.name ?? name);
+  if (decision.allowed && tool?.pin !== undefined && !(await matchesPin(call, server, tool, request))) {
+    const message = "The tool's definition is not the one that was reviewed.";
+    decision = { tool: tool.name, allowed: false, reason: "toolDisabled", observedOnly: false, message };
+  }
+  call.log.decision = decision;
+  if (!decision.allowed)
+    throw new RpcError(INVALID_PARAMS, 200, `toolgate denied this call: ${decision.message}`, cleanResult(decision));
+  const source = stamp(call.rules, { tool: decision.tool });
+  return (result) => toolResult(result, source, server.fence);
+}
+
+async function forward(
+  call: Call,
+  server: Server,
+  request: Outgoing | undefined,
+  transform: Transform,
+): Promise<Response> {
+  const { id, method } = request?.message ?? {};
+  // A stopped server is sent nothing, not even its secret.
+  if (call.stop?.servers.has(server.name)) {
+    if (method !== "tools/list")
+      throw new RpcError(INTERNAL_ERROR, 503, "This server is switched off by the emergency stop.");
+    const empty = { tools: [], ...(request?.stateless && { resultType: "complete", ttlMs: 0, cacheScope: "private" }) };
+    return reply(call, 200, { jsonrpc: "2.0", id, result: empty });
+  }
+  const upstream = await exchange(call, server, request);
+  const { status, session } = upstream;
+  if ((id === undefined || method === undefined) && status < 300) {
+    upstream.close();
+    return reply(call, request ? 202 : 200, null, session);
+  }
+  const streams =
+    method === "tools/call" &&
+    upstream.streams &&
+    status === 200 &&
+    call.request.headers.get("accept")?.includes("text/event-stream");
+  if (streams) return reply(call, 200, eventsOf(upstream, id, transform), session);
+  const answer = await answerOf(upstream, id, transform);
+  return reply(call, status < 300 ? 200 : status < 500 ? status : 502, answer, session);
+}
+
+function reply(
+  { rules }: Call,
+  status: number,
+  body: JsonObject | ReadableStream | null,
+  session: string | null = null,
+): Response {
+  const headers: Record<string, string> = { "toolgate-revision": rules.compiled.revision };
+  if (session !== null) headers["mcp-session-id"] = session;
+  if (body === null) return new Response(null, { status, headers });
+  if (body instanceof ReadableStream) {
+    // Compression would hold progress back.
+    const live = {
+      "content-type": "text/event-stream",
+      "cache-control": "no-cache, no-transform",
+      "content-encoding": "identity",
+    };
+    return new Response(body, { status, headers: { ...headers, ...live } });
+  }
+  headers["content-type"] = "application/json";
+  return new Response(stringify(body), { status, headers });
+}

@@ -1,0 +1,77 @@
+/** What an upstream says, made fit for the client. */
+import type { StampedResult } from "../../schemas/replies.ts";
+import { isObject, type JsonObject } from "../json/value.ts";
+import { objectsIn } from "../messages/formats.ts";
+import { mapTexts } from "../messages/payload.ts";
+import { clean, cleanResult } from "../trust/clean.ts";
+import { instructionFor, newKey } from "../trust/fence.ts";
+import { foldWord } from "../trust/fold.ts";
+import { cleanText, secureText } from "../trust/text.ts";
+import { objectAt, upstreamFault } from "./rpc.ts";
+
+const TIER = "toolgate/trust_tier";
+const ELICITATION = "elicitation/create";
+
+/** The reply to `initialize` or `server/discover`. Only what the gateway passes is advertised. */
+export function openingResult(result: JsonObject, fence: boolean): JsonObject {
+  const cleaned = cleanResult(result);
+  const { tools, logging } = objectAt(cleaned, "capabilities");
+  // A stateless gateway has no key to announce ahead, so each result brings its own.
+  const instructions = [cleaned.instructions, fence && instructionFor()].filter(
+    (text) => typeof text === "string" && text !== "",
+  );
+  return {
+    ...cleaned,
+    capabilities: { tools: tools && {}, logging: logging && {} },
+    instructions: instructions.join("\n\n") || undefined,
+  };
+}
+
+/** The reply to `tools/call`. `source` is the stamp of the tool that was decided on. */
+export function toolResult(result: JsonObject, source: StampedResult, fence: boolean): JsonObject {
+  const { resultType = "complete" } = result;
+  const asksMore = Object.values(objectAt(result, "inputRequests")).some(
+    (request) => !isObject(request) || request.method !== ELICITATION,
+  );
+  if ((resultType !== "complete" && resultType !== "input_required") || result.task !== undefined || asksMore) {
+    throw upstreamFault("answered with a task, or asked for sampling or roots, which are refused");
+  }
+  const key = newKey();
+  const content = mapTexts(result.content, fence ? (text) => secureText(source, text, key) : cleanText);
+  const cleaned = cleanResult({ ...result, content });
+  if (Array.isArray(cleaned.content)) {
+    cleaned.content = objectsIn(cleaned.content).map((block) =>
+      block._meta === undefined ? block : { ...block, _meta: foreignMeta(block) },
+    );
+  }
+  return { ...cleaned, _meta: { ...foreignMeta(cleaned), [TIER]: source.trust_tier } };
+}
+
+/** `_meta` without our key, in any spelling. */
+function foreignMeta(owner: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(objectAt(owner, "_meta")).filter(([key]) => !foldWord(key, 40)?.startsWith("toolgate/")),
+  );
+}
+
+export function cleanError(error: JsonObject): JsonObject {
+  return cleanResult({
+    ...error,
+    message: typeof error.message === "string" ? cleanText(error.message) : "The upstream MCP server failed.",
+  });
+}
+
+const RELAYED_NOTIFICATIONS = new Set<unknown>([
+  "notifications/progress",
+  "notifications/message",
+  "notifications/cancelled",
+]);
+
+/** What a running tool may say on the side: progress, log lines and questions for the person. None of it is for the model. */
+export function sideMessage({ id, method, params }: JsonObject): JsonObject | undefined {
+  if (id !== undefined && method !== ELICITATION && method !== "ping")
+    throw upstreamFault("asked the client for sampling or another feature that is refused");
+  return id !== undefined || RELAYED_NOTIFICATIONS.has(method)
+    ? (clean({ jsonrpc: "2.0", id, method, params }) as JsonObject)
+    : undefined;
+}
