@@ -69,9 +69,10 @@ export function outgoing(received: JsonObject, headers: Headers): Outgoing {
 function checkHeaders(headers: Headers, method: string, { name }: JsonObject): void {
   const mismatch = (header: string): RpcError =>
     new RpcError(HEADER_MISMATCH, 400, `Header ${header} is missing, or disagrees with the body.`);
-  if (headers.get("mcp-method") !== method) throw mismatch("Mcp-Method");
+  // workerd leaves the spaces after a value in place.
+  if (headers.get("mcp-method")?.trim() !== method) throw mismatch("Mcp-Method");
   if (method !== "tools/call" || typeof name !== "string") return;
-  if (![name, base64Header(name)].includes(headers.get("mcp-name") ?? "")) throw mismatch("Mcp-Name");
+  if (![name, base64Header(name)].includes(headers.get("mcp-name")?.trim() ?? "")) throw mismatch("Mcp-Name");
 }
 
 export function base64Header(text: string): string {
