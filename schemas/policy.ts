@@ -72,11 +72,9 @@ const token = z.strictObject({
 const secretName = z
   .string()
   .regex(/^[A-Za-z_]\w{0,127}$/, { error: "Write the name of a Worker secret, such as GITHUB_AUTH, never its value." });
-const headerName = z
-  .string()
-  .regex(/^(?![Mm][Cc][Pp]-)[A-Za-z][\w-]{0,127}$/, {
-    error: "Write a header's name. Those that start with Mcp- are the protocol's.",
-  });
+const headerName = z.string().regex(/^(?![Mm][Cc][Pp]-)[A-Za-z][\w-]{0,127}$/, {
+  error: "Write a header's name. Those that start with Mcp- are the protocol's.",
+});
 
 const server = z.strictObject({
   url,

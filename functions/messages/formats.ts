@@ -1,6 +1,6 @@
 /** Where each provider's API keeps tool calls and their results. */
 import type { MessageFormat } from "../../schemas/vocabulary.ts";
-import { isObject, type JsonObject } from "../json/value.ts";
+import { isObject, type JsonObject, stringify } from "../json/value.ts";
 
 export interface Format {
   /** The id and the tool name of each call in a message. */
@@ -50,4 +50,24 @@ export const FORMATS: Readonly<Record<MessageFormat, Format>> = {
 export function resultsIn(format: Format, message: unknown): JsonObject[] {
   if (!isObject(message)) return [];
   return (format.nested ? objectsIn(message.content) : [message]).filter(format.isResult);
+}
+
+/** No API takes a bare object as a result, but some routers do. It goes as JSON text, which can be fenced. */
+export function payloadOf(format: Format, item: JsonObject): unknown {
+  const payload = item[format.payload];
+  return isObject(payload) && item.type !== "computer_call_output" ? stringify(payload) : payload;
+}
+
+const ENVELOPE = new Set(["type", "role", "id", "name", "status", "is_error"]);
+
+/** A result with only the fields that its API needs, and `notice` in the shape that it expects. */
+export function withheldItem(format: Format, item: JsonObject, notice: string): JsonObject {
+  const kept = Object.entries(item).filter(
+    ([key, value]) => (ENVELOPE.has(key) || key === format.id) && typeof value !== "object",
+  );
+  let payload: unknown = notice;
+  if (item.type === "computer_call_output") payload = { type: "computer_screenshot" };
+  if (item.type === "shell_call_output")
+    payload = [{ stdout: notice, stderr: "", outcome: { type: "exit", exit_code: 0 } }];
+  return { ...Object.fromEntries(kept), [format.payload]: payload };
 }

@@ -6,11 +6,12 @@ import { ToolgateError } from "../error.ts";
 import type { Configuration, Rules } from "../gate/rules.ts";
 import { isObject, type JsonObject, plain, stringify } from "../json/value.ts";
 import { cleanResult } from "../trust/clean.ts";
+import { defang } from "../trust/defang.ts";
 import { instructionFor, newKey } from "../trust/fence.ts";
 import { limitResults, stamp } from "../trust/stamp.ts";
-import { secureText } from "../trust/text.ts";
+import { cleanText, secureText } from "../trust/text.ts";
 import { indexesOf, reachOf, withhold } from "../trust/withhold.ts";
-import { FORMATS, type Format, objectsIn, resultsIn } from "./formats.ts";
+import { FORMATS, type Format, objectsIn, payloadOf, resultsIn, withheldItem } from "./formats.ts";
 import { mapTexts } from "./payload.ts";
 
 export function secureMessages(
@@ -27,16 +28,21 @@ export function secureMessages(
 
   function secure(item: unknown, index: number): unknown {
     if (!isObject(item) || !format.isResult(item)) return item;
-    const { [format.id]: id, [format.payload]: payload } = item;
+    const id = item[format.id];
     const source = stamp(rules, { tool: tools.get(id) ?? null });
     const outcome = reachOf(rules, configuration, source.tool);
     if (outcome !== "allowed" && outcomes[index] !== "denied") outcomes[index] = outcome;
-    const kept = outcome === "denied" ? stringify({ ...withhold(source), trust_tier: undefined }) : payload;
+    const fields =
+      outcome === "denied"
+        ? withheldItem(format, item, stringify({ ...withhold(source), trust_tier: undefined }))
+        : item;
     // The texts go first, while they are whole: they may be JSON, or hold an earlier fence.
-    const result = cleanResult({
-      ...item,
-      ...(kept !== undefined && { [format.payload]: mapTexts(kept, (text) => secureText(source, text, key)) }),
-    });
+    const payload = mapTexts(
+      payloadOf(format, fields),
+      (text) => secureText(source, text, key),
+      (text) => defang(cleanText(text), key),
+    );
+    const result = cleanResult(payload === undefined ? fields : { ...fields, [format.payload]: payload });
     return typeof id === "string" ? { ...result, [format.id]: id } : result;
   }
 

@@ -78,7 +78,10 @@ it("equals a brute-force comparison, and gives every change a cause", () => {
 });
 
 const world = () => ({
-  catalog: { groups: { g: { dataClass: "sourceCode", labels: ["pii"] } }, tools: { t: { group: "g" } } },
+  catalog: {
+    groups: { g: { dataClass: "sourceCode", labels: ["pii"] } },
+    tools: { t: { group: "g", mcp: { server: "gh", pin: hashOf("old") } } },
+  },
   enforcement: "enforce",
   fallbackReach: "chained",
   providers: { home: { zone: "local", approvedFor: ["pii"] }, spare: { zone: "externalGlobal" } },
@@ -86,6 +89,7 @@ const world = () => ({
   tools: { soon: { enabled: false } },
   skills: { s: { allowedTools: ["t"] }, future: { allowedTools: ["unborn"] } },
   configurations: { a: { provider: "home", allowedGroups: ["g"], skills: ["s"] }, b: { provider: "home" } },
+  servers: { gh: { url: "https://a.test/mcp" } },
   callers: { bot: { keys: { one: hashOf("1") }, configurations: ["a"] } },
 });
 const project = ({ catalog, ...policy }) => projectOf(policy, catalog);
@@ -106,20 +110,30 @@ it.each([
   ["configurations.a.allowedGroups", undefined, "allowedGroups"],
   ["configurations.a.skills", undefined, "skills"],
   ["configurations.a.skills", ["s", "future"], "skills"],
-  ["callers.bot.keys.one", hashOf("2"), "caller.keys"],
+  ["callers.bot.keys.one", hashOf("2"), "caller.keys", true],
   ["callers.bot.configurations", "*", "caller.configurations"],
+  ["servers.gh.url", "https://b.test/mcp", "server", true],
+  ["servers.gh.fence", false, "server"],
+  ["servers.more", { url: "https://b.test/mcp" }, "server"],
+  ["catalog.tools.t.mcp.pin", hashOf("new"), "pin", true],
+  ["catalog.tools.t.mcp.pin", undefined, "pin"],
+  [
+    "callers.bot.tokens",
+    { sso: { issuer: "https://id.test", audience: "a", jwks: "https://id.test/keys" } },
+    "caller.tokens",
+  ],
   ["callers.bot.admin", "asserted", "caller.admin"],
   ["callers.bot.operator", true, "caller.operator"],
-])("%s = %j opens a door without changing a decision", (path, value, kind) => {
+])("%s = %j opens a door without changing a decision", (path, value, kind, bothWays = false) => {
   const edited = world();
   const keys = path.split(".");
   keys.slice(0, -1).reduce((at, key) => at[key], edited)[keys.at(-1)] = value;
   const opened = asJson(project(world()), project(edited));
   expect(opened).toMatchObject({ widens: true, changes: [] });
   expect(opened.other).toContainEqual(expect.objectContaining({ kind, widens: true }));
-  // Undoing it is a change too, and narrows, except that a replaced key is always a new one.
+  // Undoing it is a change too, and narrows, except that a replaced key, address or pin is always a new one.
   const closed = asJson(project(edited), project(world()));
-  expect([closed.widens, closed.other.length > 0]).toEqual([kind === "caller.keys", true]);
+  expect([closed.widens, closed.other.length > 0]).toEqual([bothWays, true]);
 });
 
 it("names stay text in Markdown and in annotations, and a comment fits GitHub's limit", () => {

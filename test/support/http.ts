@@ -1,0 +1,24 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { Readable } from "node:stream";
+import { afterAll } from "vitest";
+
+const servers = [];
+afterAll(() => {
+  for (const server of servers) server.close().closeAllConnections();
+});
+
+/** Serves a fetch handler on loopback, and returns its origin. */
+export async function serve(handler) {
+  const server = createServer(async (incoming, outgoing) => {
+    const { method, headers } = incoming;
+    const body = method === "POST" ? Buffer.concat(await incoming.toArray()) : undefined;
+    const response = await handler(new Request(`http://${headers.host}${incoming.url}`, { method, headers, body }));
+    outgoing.writeHead(response.status, Object.fromEntries(response.headers)).flushHeaders();
+    const stream = Readable.from(response.body ?? []).on("error", () => outgoing.destroy());
+    stream.pipe(outgoing.on("close", () => stream.destroy()));
+  });
+  servers.push(server);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return `http://127.0.0.1:${server.address().port}`;
+}
