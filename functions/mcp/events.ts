@@ -23,14 +23,16 @@ export async function* messagesOf(response: Response): AsyncGenerator<JsonObject
     });
     const decoder = new TextDecoder();
     let size = 0;
+    let endsInCr = false;
     for await (const chunk of response.body ?? []) {
       size += chunk.length;
+      endsInCr = chunk.at(-1) === 0x0d;
       if (size > LIMITS.requestBytes) throw new ToolgateError("too_large", "");
       parser.feed(decoder.decode(chunk, { stream: true }));
       yield* parsed(events.splice(0));
     }
     // The parser holds back a last CR, in case an LF follows.
-    parser.feed("\n");
+    if (endsInCr) parser.feed("\n");
     yield* parsed(events);
   } catch (error) {
     if (!(error instanceof ToolgateError)) throw error;

@@ -1,6 +1,5 @@
 import type { FenceReply, StampedResult, StampReply } from "../../schemas/replies.ts";
 import { LIMITS } from "../../schemas/vocabulary.ts";
-import { hex } from "../digest.ts";
 import { stringify } from "../json/value.ts";
 import { defang } from "./defang.ts";
 
@@ -41,5 +40,5 @@ export function instructionFor(key?: string): string {
 }
 
 export function newKey(): string {
-  return hex(crypto.getRandomValues(new Uint8Array(16)));
+  return crypto.randomUUID().replaceAll("-", "");
 }
