@@ -8,6 +8,15 @@ function port(text: string): number {
   return Number(text);
 }
 
+function seconds(text: string): number {
+  if (!(Number(text) > 0 && Number(text) <= 3600)) throw new InvalidArgumentError("Give a number above 0, up to 3600.");
+  return Number(text);
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
 /** Turns a command's function, which returns its exit code, into a commander action. */
 function run<T, A extends unknown[]>(load: () => Promise<(options: T, ...operands: A) => Promise<number>>) {
   return async function (this: Command): Promise<void> {
@@ -100,5 +109,21 @@ export function createProgram(): Command {
     .option("--from <source>", "the git URL or tarball to depend on; default: where this copy came from")
     .addOption(formats("text", "json"))
     .action(run(async () => (await import("./commands/init.ts")).init));
+
+  const importers = program.command("import").description("start from a LiteLLM router or an MCP server");
+  importers
+    .command("litellm <file>")
+    .description("write a router's providers and configurations to policy/litellm.yaml")
+    .option("--check", "write nothing, and exit 1 if the router has drifted from the policy")
+    .addOption(formats("text", "json"))
+    .action(run(async () => (await import("./commands/import-litellm.ts")).importLitellm));
+  importers
+    .command("mcp <server> <source>")
+    .description("write a server's tools to catalog/<server>.ts; the source is a tools/list reply in a file, or a URL")
+    .option("--check", "write nothing, and exit 1 if the server has drifted from the catalog")
+    .option("--header <header>", "'Name: value', sent to the URL; may be repeated", collect)
+    .option("--timeout <seconds>", "for the whole listing; default: 30", seconds)
+    .addOption(formats("text", "json"))
+    .action(run(async () => (await import("./commands/import-mcp.ts")).importMcp));
   return program;
 }

@@ -1,9 +1,11 @@
 /** YAML text to a tree of strings that remembers its places. Aliases and merge keys are resolved here. */
 import {
+  CST,
   isAlias,
   isMap,
   isScalar,
   isSeq,
+  Lexer,
   type ParsedNode,
   parseAllDocuments,
   type YAMLError,
@@ -36,6 +38,8 @@ export interface Parsed {
 export interface YamlOptions {
   /** Follow PyYAML, where a repeated key replaces the earlier one. */
   readonly lastKeyWins?: boolean;
+  /** Follow PyYAML, where the lines between brackets may have any indentation. */
+  readonly looseBrackets?: boolean;
 }
 
 /** Nodes that aliases may add to one file. Real files stay far below, and an alias bomb passes it at once. */
@@ -52,7 +56,8 @@ export function parseYaml(source: Source, report: Report, options: YamlOptions =
   try {
     // The failsafe schema keeps `007` and `4.10` as typed. The library's duplicate check is quadratic, so ours replaces it.
     const settings = { schema: "failsafe", uniqueKeys: false, prettyErrors: false } as const;
-    const documents = parseAllDocuments(source.text.replace(/\r(?!\n)/g, "\n"), settings).map((document) => {
+    const text = source.text.replace(/\r(?!\n)/g, "\n");
+    const documents = parseAllDocuments(options.looseBrackets ? joinBrackets(text) : text, settings).map((document) => {
       // One slip makes the parser stumble over the lines after it, so only the first counts.
       const [error] = document.errors;
       if (error)
@@ -71,6 +76,39 @@ export function parseYaml(source: Source, report: Report, options: YamlOptions =
     fault("yaml-expansion", topOf(source), message, "Use fewer levels of nested anchors, or split the file.");
     return { documents: [], broken };
   }
+}
+
+/** Quoted text, a comment, a bracket or a line end. */
+const BRACKET_TOKEN = /(?<=[\s,:[{])(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')|(?<=\s)#.*|[[\]{}\r\n]/g;
+
+/** Puts each bracketed value that the lexer gives up on onto one line. Blanks replace what goes, so places stay true. */
+function joinBrackets(text: string): string {
+  let offset = 0;
+  let depth = 0;
+  let start = 0;
+  for (const token of new Lexer().lex(text)) {
+    const type = CST.tokenType(token);
+    if (type === "flow-error-end") {
+      const joined = joinFrom(text, start);
+      return joined === text ? text : joinBrackets(joined);
+    }
+    if ((type === "flow-map-start" || type === "flow-seq-start") && depth++ === 0) start = offset;
+    if ((type === "flow-map-end" || type === "flow-seq-end") && depth > 0) depth--;
+    if (type !== "doc-mode" && type !== "scalar") offset += token.length;
+  }
+  return text;
+}
+
+function joinFrom(text: string, start: number): string {
+  let depth = 0;
+  let closed = false;
+  const rest = text.slice(start).replace(BRACKET_TOKEN, (token) => {
+    if (closed) return token;
+    if (token === "[" || token === "{") depth++;
+    if (token === "]" || token === "}") closed = --depth === 0;
+    return /^[#\r\n]/.test(token) ? " ".repeat(token.length) : token;
+  });
+  return closed ? text.slice(0, start) + rest : text;
 }
 
 function fixFor({ code, message, pos }: YAMLError, { text }: Source): string {

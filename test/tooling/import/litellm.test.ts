@@ -1,0 +1,102 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { planLitellm } from "../../../tooling/import/litellm/plan.ts";
+import { writeSources } from "../../../tooling/import/plan.ts";
+import { emptyFolder, toolgate, writeFiles } from "../../support/project.ts";
+
+const MODELS = `model_list:
+  - { model_name: a, litellm_params: { model: ollama_chat/x, api_base: "http://me:hunter2@box:11434/?key=hunter2" } }
+  - { model_name: b, litellm_params: { model: groq/y, api_key: hunter2 }, model_info: { id: b-1 } }
+  - { model_name: c, litellm_params: { model: openai/z } }
+`;
+const textOf = (root) => readFileSync(join(root, "policy/litellm.yaml"), "utf8");
+async function run(router, root = emptyFolder()) {
+  writeFiles(root, { "router.yaml": router });
+  const plan = await planLitellm(root, join(root, "router.yaml"));
+  writeSources(root, plan.files);
+  return { root, plan, policy: parse(textOf(root)) };
+}
+function reach({ configurations, providers }, name) {
+  const names = new Set([name]);
+  for (const each of names) for (const next of configurations[each].fallbacks ?? []) names.add(next);
+  return [...new Set([...names].map((each) => providers[configurations[each].provider].adapter ?? "?"))]
+    .sort()
+    .join(" ");
+}
+
+test.each([
+  [
+    "kinds mix in a cycle",
+    "router_settings: {fallbacks: [{a: [b]}], context_window_fallbacks: [{b: [c, a]}]}",
+    "groq ollama openai",
+  ],
+  [
+    "defaults apply at a later hop",
+    "litellm_settings: {fallbacks: [{a: [b]}], default_fallbacks: [c]}",
+    "groq ollama openai",
+  ],
+  ["an empty rule opts out", "litellm_settings: {fallbacks: [{a: []}], default_fallbacks: [c]}", "ollama"],
+  ["a target may be an id or a model", "router_settings: {fallbacks: [{a: [b-1, openai/z]}]}", "groq ollama openai"],
+  ["an unknown target has a provider", "router_settings: {fallbacks: [{a: [typo]}]}", "? ollama"],
+  ["an alias hides a group", "router_settings: {model_group_alias: {a: c}}", "openai"],
+  ["any deployment may serve", "  - { model_name: a, litellm_params: { model: gpt-4o } }", "ollama openai"],
+  [
+    "brackets may close at column 1",
+    'router_settings:\n  x:\n    y: {"z": 1, # it\'s }\n}\n  fallbacks: [\n{a: [b]}\n]',
+    "groq ollama",
+  ],
+])("%s", async (_, rest, expected) => {
+  expect(reach((await run(`${MODELS}${rest}\n`)).policy, "a")).toBe(expected);
+});
+
+test("no secret is copied", async () => {
+  const { root, plan } = await run(MODELS);
+  expect(textOf(root) + JSON.stringify(plan)).not.toContain("hunter2");
+  expect(textOf(root)).toContain("# http://box:11434\n");
+});
+
+test("a re-run keeps what people wrote, but no zone follows an endpoint that moved", async () => {
+  const { root } = await run(MODELS);
+  const edited = textOf(root)
+    .replace("adapter: ollama", "adapter: ollama\n    zone: local # our rack")
+    .replace("\n  a:\n", "\n  mine: { provider: litellm-groq }\n  a:\n    allowedGroups: [content]\n");
+  writeFiles(root, { "policy/litellm.yaml": edited });
+  expect((await run(MODELS, root)).plan.files).toEqual([]);
+  const { policy } = await run(`${MODELS}router_settings: {fallbacks: [{a: [b]}]}`, root);
+  expect(policy.configurations).toMatchObject({ mine: {}, a: { allowedGroups: ["content"], fallbacks: ["b"] } });
+  expect(textOf(root)).toContain("zone: local # our rack");
+  await run(MODELS.replace("box", "elsewhere"), root);
+  expect(textOf(root)).not.toContain("zone: local");
+});
+
+test("another file's configuration is not taken for the router's", async () => {
+  const theirs =
+    "version: 1\nfallbackReach: chained\nproviders: {p: {zone: local}}\nconfigurations: {c: {provider: p}}";
+  const root = writeFiles(emptyFolder(), {
+    "policy/p.yaml": theirs,
+    "more.yaml": "router_settings: {fallbacks: [{a: [c]}]}",
+  });
+  const { policy } = await run(`${MODELS}include: [more.yaml]`, root);
+  expect(policy.configurations.a.fallbacks).toEqual(["litellm/c"]);
+  expect(policy.fallbackReach).toBeUndefined();
+});
+
+test.each([
+  ["fallbackReach: direct", /fallbackReach: direct/],
+  ["callers: {bot: {configurations: [gone]}}", /has errors/],
+])("nothing is written beside %s", async (line, message) => {
+  await expect(run(MODELS, writeFiles(emptyFolder(), { "policy/p.yaml": `version: 1\n${line}` }))).rejects.toThrow(
+    message,
+  );
+});
+
+test("--check writes nothing, and an import into an empty folder passes check", async () => {
+  const root = writeFiles(emptyFolder(), { "router.yaml": MODELS });
+  const args = ["import", "litellm", join(root, "router.yaml")];
+  expect((await toolgate(root, ...args, "--check")).code).toBe(1);
+  expect(existsSync(join(root, "policy"))).toBe(false);
+  expect((await toolgate(root, ...args, "--format", "json")).json().written).toContain("policy/litellm.yaml");
+  expect((await toolgate(root, "check")).code).toBe(0);
+}, 30_000);

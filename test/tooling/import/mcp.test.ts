@@ -1,0 +1,105 @@
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import { expect, onTestFinished, test } from "vitest";
+import { pinOf } from "../../../functions/mcp/pin.ts";
+import { loadCatalog } from "../../../tooling/compile/catalog.ts";
+import { fetchTools } from "../../../tooling/import/mcp/fetch.ts";
+import { emptyFolder, toolgate, writeFiles } from "../../support/project.ts";
+
+const tool = (name, description = "Reads.") => ({ name, description, inputSchema: { type: "object" } });
+const toolsOf = async (root) => (await loadCatalog(root, () => {})).tools;
+function run(root, reply, ...flags) {
+  writeFiles(root, { "tools.json": JSON.stringify(reply) });
+  return toolgate(root, "import", "mcp", "wiki", join(root, "tools.json"), ...flags);
+}
+async function serve(handle) {
+  const server = createServer(async (request, response) => handle(request, response, await text(request)));
+  await new Promise((ready) => server.listen(0, "127.0.0.1", ready));
+  onTestFinished(() => void server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}/mcp`;
+}
+
+test("tools arrive pinned and unclassified, and a re-run keeps a person's work", async () => {
+  const root = emptyFolder();
+  const odd = tool("__proto__", '"} */ `$& \\ \n\u2028');
+  await run(root, { jsonrpc: "2.0", id: 1, result: { tools: [tool("read"), tool("old"), odd] } });
+  expect((await toolsOf(root)).get("wiki____proto__")).toEqual({
+    group: "wiki",
+    description: odd.description,
+    mcp: { server: "wiki", name: odd.name, pin: await pinOf(odd) },
+  });
+  const read = (path) => readFileSync(join(root, path), "utf8");
+  writeFiles(root, {
+    "catalog/wiki.ts": read("catalog/wiki.ts").replace(
+      'group: "wiki",',
+      'group: "wiki", dataClass: "sourceCode", // ok',
+    ),
+    "catalog/index.ts": read("catalog/index.ts").replace(
+      "tools:",
+      'groups: { wiki: { dataClass: "publicContent" } }, tools:',
+    ),
+  });
+  const next = [tool("read", "Reads more."), odd, tool("new")];
+  const checked = await run(root, next, "--check", "--format", "json");
+  expect([checked.code, ...checked.json().changes.map(({ change }) => change)]).toEqual([
+    1,
+    "changed",
+    "removed",
+    "added",
+  ]);
+  await run(root, next);
+  const tools = await toolsOf(root);
+  expect(tools.get("wiki__read")).toMatchObject({ dataClass: "sourceCode", mcp: { pin: await pinOf(next[0]) } });
+  expect(tools.get("wiki__new").dataClass).toBe("secretAdjacent");
+  expect(tools.has("wiki__old")).toBe(false);
+  expect(read("catalog/wiki.ts")).toContain("// ok");
+  expect((await toolgate(root, "check")).code).toBe(0);
+}, 60_000);
+
+test("an index that cannot be edited safely stays, and the two lines are printed", async () => {
+  const index = "// tools: {\nconst tools = {};\nexport default { tools };\n";
+  const root = writeFiles(emptyFolder(), { "catalog/index.ts": index });
+  expect((await run(root, [tool("read")])).stdout).toContain('import mcp_wiki from "./wiki.ts";');
+  expect(readFileSync(join(root, "catalog/index.ts"), "utf8")).toBe(index);
+}, 30_000);
+
+test("a server of the official SDK is listed without a handshake", async () => {
+  const handler = createMcpHandler(() => {
+    const server = new McpServer({ name: "wiki", version: "1" });
+    server.registerTool("read", { description: "Reads." }, () => ({ content: [] }));
+    return server;
+  });
+  let requests = 0;
+  const url = await serve(async ({ headers }, response, body) => {
+    requests++;
+    const reply = await handler.fetch(new Request(url, { method: "POST", headers, body }));
+    response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
+  });
+  expect(await fetchTools(url, [], 10)).toMatchObject([{ name: "read" }]);
+  expect(requests).toBe(1);
+});
+
+test("a 2025 server is listed in a session, page by page", async () => {
+  const url = await serve(({ headers }, response, body) => {
+    const { id, method, params } = JSON.parse(body || "{}");
+    if (headers["x-key"] !== "k") return response.writeHead(401).end();
+    if (method !== "initialize" && headers["mcp-session-id"] !== "s") return response.writeHead(400).end();
+    if (id === undefined) return response.writeHead(202).end();
+    const page = params.cursor === "" ? { tools: [tool("b")] } : { tools: [tool("a")], nextCursor: "" };
+    const result = method === "initialize" ? { protocolVersion: "2025-06-18" } : page;
+    response.writeHead(200, { "content-type": "text/event-stream", "mcp-session-id": "s" });
+    response.write(`data: {"method":"notifications/message"}\n\ndata: ${JSON.stringify({ id, result })}\n\n`);
+  });
+  expect(await fetchTools(url, ["X-Key: k"], 10)).toMatchObject([{ name: "a" }, { name: "b" }]);
+  await expect(fetchTools(url, [], 10)).rejects.toThrow(/--header/);
+});
+
+test("a redirect, a silent server and a URL of another kind are clear errors", async () => {
+  const moved = await serve((_, response) => response.writeHead(307, { location: "/other" }).end());
+  await expect(fetchTools(moved, [], 10)).rejects.toThrow(/redirects/);
+  await expect(fetchTools(await serve(() => {}), [], 0.2)).rejects.toThrow(/did not finish/);
+  await expect(fetchTools(moved.replace("http", "ftp"), [], 10)).rejects.toThrow(/must be https/);
+});

@@ -1,0 +1,9 @@
+import { planLitellm } from "../../import/litellm/plan.ts";
+import { writeSources } from "../../import/plan.ts";
+import { type ImportOptions, reportImport } from "./import-report.ts";
+
+export async function importLitellm(options: ImportOptions, file: string): Promise<number> {
+  const plan = await planLitellm(options.root, file);
+  if (!options.check) writeSources(options.root, plan.files);
+  return reportImport(options, plan);
+}

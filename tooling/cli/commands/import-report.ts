@@ -1,0 +1,22 @@
+/** Prints what an import did or, with `--check`, would do. */
+import { count } from "../../compile/words.ts";
+import type { Plan } from "../../import/plan.ts";
+import type { Options } from "../command.ts";
+import { print, printable, printJson } from "../terminal.ts";
+
+export type ImportOptions = Options & { check?: boolean };
+
+/** Returns the exit code. */
+export function reportImport({ format, check = false }: ImportOptions, { changes, files, notes }: Plan): number {
+  const drift = changes.length > 0;
+  const written = check ? [] : [...new Set(files.map(({ path }) => path))];
+  if (format === "json") printJson({ drift, written, changes, notes });
+  else {
+    for (const { change, kind, id, detail } of changes)
+      print(printable(`${change} ${kind} ${id}${detail ? ` (${detail})` : ""}`));
+    for (const note of notes) print(printable(`note: ${note}`));
+    if (written.length > 0) print(`Wrote ${written.join(", ")}.`);
+    else print(drift ? `Drift: ${count(changes.length, "change")}. Nothing was written.` : "No drift.");
+  }
+  return check && drift ? 1 : 0;
+}

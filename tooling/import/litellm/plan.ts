@@ -1,0 +1,63 @@
+/** A LiteLLM config to `policy/litellm.yaml`: read, route, name, merge, validate. */
+import { Failure, Faulty } from "../../cli/command.ts";
+import { CATALOG, EMPTY_CATALOG, loadCatalog } from "../../compile/catalog.ts";
+import { collector, hasErrors } from "../../compile/diagnostic.ts";
+import { ENVIRONMENTS, environmentsOf, POLICY, readYamlFiles } from "../../compile/files.ts";
+import { overlay, readPolicy } from "../../compile/policy.ts";
+import { assemble } from "../../compile/project.ts";
+import { nameOf } from "../../compile/source.ts";
+import { count } from "../../compile/words.ts";
+import { EMPTY_INDEX, type Plan, readIfPresent } from "../plan.ts";
+import { readConfigs } from "./config.ts";
+import { policyEntries } from "./entries.ts";
+import { merge } from "./merge.ts";
+import { routerOf } from "./router.ts";
+import { routesOf } from "./routes.ts";
+
+const TARGET = `${POLICY}/litellm.yaml`;
+const FRESH = `# Written by \`toolgate import litellm\`. Give each provider a zone: without one it is externalGlobal.
+# The next import sets \`provider\` and \`fallbacks\` of the ids under x-imported, and keeps all else.
+version: 1
+`;
+
+export async function planLitellm(root: string, file: string): Promise<Plan> {
+  const router = routerOf(readConfigs(file));
+  const { report, diagnostics } = collector();
+  const stopOnErrors = (): void => {
+    if (hasErrors(diagnostics())) throw new Faulty(diagnostics().filter(({ severity }) => severity === "error"));
+  };
+  const sources = readYamlFiles(root, POLICY, report);
+  const existing = sources.find(({ path }) => path === TARGET);
+  const before = existing?.text.trim() ? existing : { path: TARGET, text: FRESH };
+  const otherSources = sources.filter((source) => source !== existing);
+  const [current, others] = [readPolicy([before], report), readPolicy(otherSources, report)];
+  const layers = environmentsOf(root).map((name) =>
+    readPolicy(readYamlFiles(root, `${ENVIRONMENTS}/${name}`, report), report),
+  );
+  stopOnErrors();
+  for (const { fallbackReach } of [current, others, ...layers]) {
+    if (fallbackReach?.data === "direct")
+      throw new Failure(
+        `${nameOf(fallbackReach.key)} sets fallbackReach: direct, but LiteLLM follows a fallback's fallbacks. Change it to chained, or remove it.`,
+      );
+  }
+
+  const entries = policyEntries(routesOf(router), others);
+  const { text, changes } = merge(before, current, entries, others.fallbackReach === undefined);
+  const after = changes.length > 0 ? { path: TARGET, text } : before;
+  const policy = readPolicy([...otherSources, after], report);
+  const hasCatalog = readIfPresent(root, CATALOG) !== undefined;
+  const catalog = hasCatalog ? await loadCatalog(root, report) : EMPTY_CATALOG;
+  for (const variant of [policy, ...layers.map((layer) => overlay(policy, layer))])
+    assemble(variant, catalog, null, report);
+  stopOnErrors();
+
+  const notes = [...entries.notes, ...router.notes];
+  const unjudged = [...entries.providers.keys()].filter((id) => !policy.providers.get(id)?.data.zone).length;
+  if (unjudged > 0)
+    notes.push(`Without a zone, and so externalGlobal: ${count(unjudged, "provider")}. Judge them in ${TARGET}.`);
+  if (!current.fallbackReach && !others.fallbackReach && others.configurations.size > 0)
+    notes.push("fallbackReach: chained holds for the configurations in the other files too.");
+  const files = [...(after === before ? [] : [after]), ...(hasCatalog ? [] : [{ path: CATALOG, text: EMPTY_INDEX }])];
+  return { changes, files, notes: [...new Set(notes)] };
+}

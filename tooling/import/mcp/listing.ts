@@ -1,0 +1,47 @@
+/** A `tools/list` reply to names and pins. */
+import { quote, ToolgateError } from "../../../functions/error.ts";
+import { parseExact } from "../../../functions/json/parse.ts";
+import { isObject } from "../../../functions/json/value.ts";
+import { pinOf } from "../../../functions/mcp/pin.ts";
+import { stripMarkers } from "../../../functions/trust/strip.ts";
+import { Failure } from "../../cli/command.ts";
+import { readSource } from "../../compile/source.ts";
+import { messageOf } from "../../compile/words.ts";
+
+export interface Listed {
+  readonly pin: string;
+  readonly description: string | undefined;
+}
+
+export function readTools(file: string): unknown[] {
+  let reply: unknown;
+  try {
+    reply = parseExact(readSource(file, file).text);
+  } catch (error) {
+    const malformed = error instanceof ToolgateError && error.code === "invalid_json";
+    throw new Failure(malformed ? `${file} is not valid JSON.` : `${file} cannot be read: ${messageOf(error)}`);
+  }
+  const result = isObject(reply) && "result" in reply ? reply.result : reply;
+  const tools = isObject(result) ? result.tools : result;
+  if (!Array.isArray(tools))
+    throw new Failure(`${file} must hold a list of tools, {"tools": […]} or a JSON-RPC reply with one.`);
+  // The tools of the other pages would count as removed, and lose their classes.
+  if (isObject(result) && typeof result.nextCursor === "string")
+    throw new Failure(`${file} is one page of several. Join the pages and remove nextCursor, or import from the URL.`);
+  return tools;
+}
+
+/** By the upstream's names. */
+export async function listingOf(tools: readonly unknown[]): Promise<Map<string, Listed>> {
+  const listing = new Map<string, Listed>();
+  for (const [index, tool] of tools.entries()) {
+    if (!isObject(tool) || typeof tool.name !== "string" || tool.name === "")
+      throw new Failure(`Tool ${index + 1} of the list has no name.`);
+    const pin = await pinOf(tool);
+    if ((listing.get(tool.name)?.pin ?? pin) !== pin)
+      throw new Failure(`The list has two different tools named ${quote(tool.name)}.`);
+    const description = typeof tool.description === "string" ? stripMarkers(tool.description) : undefined;
+    listing.set(tool.name, { pin, description });
+  }
+  return listing;
+}

@@ -1,0 +1,99 @@
+/** Reads, writes and edits the text of `catalog/SERVER.ts`. */
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { createJiti } from "jiti";
+import { isObject } from "../../../functions/json/value.ts";
+import { type CatalogTool, catalogSchema } from "../../../schemas/catalog.ts";
+import type { Source } from "../../compile/source.ts";
+import { literal } from "../plan.ts";
+
+export type Tools = ReadonlyMap<string, CatalogTool>;
+
+const END = '} satisfies Catalog["tools"];';
+/** A string, a comment or a brace. */
+const TOKEN = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`|\/\/.*|\/\*[\s\S]*?\*\/|[{}]/g;
+
+/** The module's tools, or nothing if it is no module of tools. */
+export async function evaluate(root: string, { path, text }: Source): Promise<Tools | undefined> {
+  const filename = join(root, path);
+  const virtualModules = { toolgate: await import("../../../functions/index.ts") };
+  const jiti = createJiti(filename, { moduleCache: false, fsCache: false, interopDefault: false, virtualModules });
+  try {
+    const { default: tools } = (await jiti.evalModule(text, { filename, async: true, forceTranspile: true })) as {
+      default?: unknown;
+    };
+    if (!isObject(tools)) return undefined;
+    return new Map(
+      Object.entries(tools).map(([name, tool]) => [name, catalogSchema.shape.tools.valueType.parse(tool)]),
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+export function render(server: string, tools: Tools): string {
+  return `// Written by \`toolgate import mcp ${server}\`. Give each tool a dataClass: without one it is secretAdjacent.
+// Descriptions are the server's own words. The next import renews them with the pins, and keeps your fields.
+import type { Catalog } from "toolgate";
+
+export default {
+${Array.from(tools, renderEntry).join("")}${END}
+`;
+}
+
+function renderEntry([name, tool]: [string, CatalogTool]): string {
+  const fields = Object.entries(tool).map(([field, value]) => `    ${field}: ${renderValue(value)},\n`);
+  return `  ${literal(name)}: {\n${fields.join("")}  },\n`;
+}
+
+function renderValue(value: unknown): string {
+  if (typeof value === "string") return literal(value);
+  if (!isObject(value)) return JSON.stringify(value);
+  return `{ ${Object.entries(value)
+    .map(([field, member]) => `${field}: ${renderValue(member)}`)
+    .join(", ")} }`;
+}
+
+/** Edits the text in place, which keeps comments. Returns nothing unless the result evaluates to exactly `after`. */
+export async function edit(root: string, source: Source, before: Tools, after: Tools): Promise<string | undefined> {
+  let text = source.text;
+  for (const [name, old] of before) {
+    const tool = after.get(name);
+    if (isDeepStrictEqual(old, tool)) continue;
+    const span = spanOf(text, name);
+    if (!span) return undefined;
+    const entry = tool ? renew(text.slice(...span), old, tool) : "";
+    text = text.slice(0, span[0]) + entry + text.slice(span[1]);
+  }
+  const added = [...after]
+    .filter(([name]) => !before.has(name))
+    .map(renderEntry)
+    .join("");
+  text = text.replace(
+    /^\}(?= satisfies )/m,
+    () => `${source.text.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added}}`,
+  );
+  return isDeepStrictEqual(await evaluate(root, { ...source, text }), after) ? text : undefined;
+}
+
+function renew(entry: string, old: CatalogTool, tool: CatalogTool): string {
+  const pinned = entry.replaceAll(old.mcp?.pin ?? "", tool.mcp?.pin ?? "");
+  if (tool.description === old.description) return pinned;
+  const description = /(\bdescription"?:\s*)(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')/;
+  return pinned.replace(description, (_, key: string) => key + literal(tool.description ?? ""));
+}
+
+/** From the start of an entry's first line to the end of its last. */
+function spanOf(text: string, name: string): [number, number] | undefined {
+  const key = name.replace(/[^\w]/g, "\\$&");
+  const start = text.search(new RegExp(`^[ \\t]*["']?${key}["']?:\\s*\\{`, "m"));
+  if (start < 0) return undefined;
+  let depth = 0;
+  for (const { 0: token, index } of text.slice(start).matchAll(TOKEN)) {
+    if (token === "{") depth++;
+    if (token !== "}" || --depth > 0) continue;
+    const end = start + index + 1;
+    return [start, end + (/^,?[ \t]*(\r?\n)?/.exec(text.slice(end))?.[0].length ?? 0)];
+  }
+  return undefined;
+}

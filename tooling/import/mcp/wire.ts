@@ -1,0 +1,27 @@
+/** Adds a server's module to `catalog/index.ts`. */
+import { isDeepStrictEqual } from "node:util";
+import { CATALOG, loadCatalog } from "../../compile/catalog.ts";
+import { readIfPresent, writeSources } from "../plan.ts";
+import type { Tools } from "./module.ts";
+
+export function wiringOf(server: string): [importLine: string, spreadLine: string] {
+  const name = `mcp_${server.replace(/[.-]/g, "_")}`;
+  return [`import ${name} from "./${server}.ts";`, `...${name},`];
+}
+
+/** The catalog is code, so an edit stands only if it then loads as what it was, plus `tools`. */
+export async function wire(root: string, server: string, tools: Tools): Promise<boolean> {
+  const index = readIfPresent(root, CATALOG);
+  const [opening, ...more] = index?.text.matchAll(/(?<![\w$])["']?tools["']?\s*:\s*\{/g) ?? [];
+  if (!index || !opening || more.length > 0 || index.text.includes(`./${server}.ts`)) return false;
+  const before = await loadCatalog(root, () => {});
+  const [importLine, spreadLine] = wiringOf(server);
+  const lineEnd = index.text.includes("\r\n") ? "\r\n" : "\n";
+  const at = opening.index + opening[0].length;
+  const text = `${importLine}${lineEnd}${index.text.slice(0, at)}${lineEnd}    ${spreadLine}${index.text.slice(at)}`;
+  writeSources(root, [{ ...index, text }]);
+  const after = await loadCatalog(root, () => {});
+  const sound = after.whole && isDeepStrictEqual(after.tools, new Map([...before.tools, ...tools]));
+  if (!sound) writeSources(root, [index]);
+  return sound;
+}

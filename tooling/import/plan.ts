@@ -1,0 +1,50 @@
+/** What an import would do. Nothing is written until it is applied. */
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { replaceFile } from "../compile/output.ts";
+import { encodeLike, readSource, type Source } from "../compile/source.ts";
+
+export interface Change {
+  readonly change: "added" | "changed" | "removed";
+  readonly kind: "setting" | "provider" | "configuration" | "tool";
+  readonly id: string;
+  readonly detail?: string;
+}
+
+export interface Plan {
+  readonly changes: readonly Change[];
+  readonly files: readonly Source[];
+  /** What a person must know or do. */
+  readonly notes: readonly string[];
+}
+
+export const EMPTY_INDEX = "export default {\n  tools: {\n  },\n};\n";
+
+export function readIfPresent(root: string, path: string): Source | undefined {
+  return existsSync(join(root, path)) ? readSource(join(root, path), path) : undefined;
+}
+
+export function writeSources(root: string, files: readonly Source[]): void {
+  for (const { path, text } of files) {
+    const file = join(root, path);
+    replaceFile(file, existsSync(file) ? encodeLike(readFileSync(file), text) : text);
+  }
+}
+
+/** Tells apart names that would otherwise read the same. */
+export function shortHash(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 10);
+}
+
+export function freeName(wanted: string, isTaken: (name: string) => boolean): string {
+  let name = wanted;
+  for (let suffix = 2; isTaken(name); suffix++) name = `${wanted}-${suffix}`;
+  return name;
+}
+
+/** A string literal for YAML or TypeScript, in which nothing is hidden from a reviewer. */
+export function literal(text: string): string {
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(text).replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (found) => found.split("").map(escaped).join(""));
+}
