@@ -1,6 +1,6 @@
 /** What every adapter does, apart from its framework's shapes. */
 import { isObject } from "../functions/json/value.ts";
-import { clean } from "../functions/trust/clean.ts";
+import { clean, withoutDisguisedKeys } from "../functions/trust/clean.ts";
 import { newKey } from "../functions/trust/fence.ts";
 import type { User } from "../schemas/requests.ts";
 import type { Client } from "./index.ts";
@@ -97,7 +97,7 @@ function isText(part: unknown): part is { text: string } {
 function cleanMedia(part: unknown): unknown {
   if (!isObject(part)) return clean(part);
   if (ArrayBuffer.isView(part) || part instanceof ArrayBuffer || part instanceof URL) return part;
-  const fields = Object.entries(part);
+  const fields = Object.entries(withoutDisguisedKeys(part));
   const words = clean(Object.fromEntries(fields.filter(([, value]) => !isObject(value)))) as object;
   return {
     ...words,

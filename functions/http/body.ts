@@ -8,7 +8,9 @@ const SMALL = 64 * 1024;
 export async function readText(message: Request | Response): Promise<string> {
   const declared = Number(message.headers.get("content-length") ?? Number.NaN);
   if (declared > LIMITS.requestBytes) throw tooLarge();
-  const bytes = declared <= SMALL ? await message.arrayBuffer() : await readChunks(message.body);
+  // The declared length of a compressed body says nothing about its size.
+  const isSmall = declared <= SMALL && !(message instanceof Response && message.headers.has("content-encoding"));
+  const bytes = isSmall ? await message.arrayBuffer() : await readChunks(message.body);
   // Outside a real server, nothing holds a body to its declared length.
   if (bytes.byteLength > LIMITS.requestBytes) throw tooLarge();
   try {

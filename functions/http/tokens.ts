@@ -47,12 +47,13 @@ export function tokenVerifier(callers: readonly CompiledCaller[]): (token: strin
     const [first] = fitting;
     if (!first || fitting.some(({ caller }) => caller !== first.caller))
       throw invalid("fits no caller, or more than one");
-    await verify(token, first.rule);
-    const { adminClaims } = first.rule;
+    const asAdmin = fitting.find(({ rule }) => rule.adminClaims.length > 0 && hasAll(claims, rule.adminClaims));
+    const holder = asAdmin ?? first;
+    await verify(token, holder.rule);
     return {
-      ...first,
+      ...holder,
       subject: typeof claims.sub === "string" ? claims.sub : undefined,
-      admin: adminClaims.length > 0 && hasAll(claims, adminClaims),
+      admin: asAdmin !== undefined,
     };
   };
 }

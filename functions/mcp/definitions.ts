@@ -6,10 +6,11 @@ import type { Call } from "../http/call.ts";
 import { logError } from "../http/log.ts";
 import { isObject, type JsonObject } from "../json/value.ts";
 import { objectsIn } from "../messages/formats.ts";
-import { cleanResult } from "../trust/clean.ts";
+import { cleanResult, withoutDisguisedKeys } from "../trust/clean.ts";
 import { pinOf } from "./pin.ts";
 import { answerOf } from "./relay.ts";
 import type { Outgoing } from "./request.ts";
+import { cleanDefinition } from "./results.ts";
 import { objectAt, RpcError, upstreamFault } from "./rpc.ts";
 import { exchange } from "./upstream.ts";
 
@@ -44,12 +45,13 @@ export async function allowedPage(call: Call, run: Run, server: Server, page: Js
       reportChange(call, server, tool);
       continue;
     }
-    tools.push(definition);
+    tools.push(cleanDefinition(withoutDisguisedKeys(definition)));
     if (outcome === "observed") observed.push(tool.name);
   }
   call.log.listing = { offered: tools.length, denied: page.tools.length - tools.length, observed };
   // The list differs by caller, so no shared cache may keep it.
-  return cleanResult({ ...page, tools, cacheScope: page.cacheScope && "private" });
+  const cleaned = cleanResult({ ...page, tools: [], cacheScope: page.cacheScope && "private" });
+  return { ...cleaned, tools, ...(typeof page.nextCursor === "string" && { nextCursor: page.nextCursor }) };
 }
 
 /** Whether the upstream lists the tool as it was reviewed. A match is remembered briefly; a mismatch never is. */
@@ -88,7 +90,7 @@ async function* definitionsOf(
     if (!isObject(answer.result)) {
       // The fault is the call's own, such as an expired session, so the client must hear of it unchanged.
       const { code, message: text, data } = objectAt(answer, "error");
-      throw new RpcError(Number(code), reply.status, `${text}`, data);
+      throw new RpcError(Number(code), reply.status < 500 ? reply.status : 502, `${text}`, data);
     }
     yield* objectsIn(answer.result.tools);
     cursor = answer.result.nextCursor;

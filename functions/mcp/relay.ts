@@ -1,5 +1,9 @@
 /** Carries an upstream's reply to the client. Every message is built anew; none is passed on as it came. */
+
+import { ToolgateError } from "../error.ts";
+import { logError } from "../http/log.ts";
 import { isObject, type JsonObject, stringify } from "../json/value.ts";
+import { withoutDisguisedKeys } from "../trust/clean.ts";
 import { cleanError, sideMessage } from "./results.ts";
 import { errorMessage, RpcError, sameId, upstreamFault } from "./rpc.ts";
 import type { Exchange } from "./upstream.ts";
@@ -19,7 +23,7 @@ async function answerIn(
   if (isObject(message.error) && (isOurs || status >= 400 || (message.id ?? null) === null))
     return { jsonrpc: "2.0", id: id ?? null, error: cleanError(message.error) };
   return isOurs && status < 300 && isObject(message.result)
-    ? { jsonrpc: "2.0", id, result: await transform(message.result) }
+    ? { jsonrpc: "2.0", id, result: await transform(withoutDisguisedKeys(message.result)) }
     : undefined;
 }
 
@@ -29,6 +33,10 @@ function noAnswer(status: number): RpcError {
     status < 300 ? "sent no usable answer" : `answered ${status}`,
     status >= 400 && status < 500 ? status : 502,
   );
+}
+
+function unstampable(): RpcError {
+  return upstreamFault("sent a reply that cannot be stamped");
 }
 
 /** Waits for the answer, and drops whatever comes before it. */
@@ -43,6 +51,8 @@ export async function answerOf(
       if (answer) return answer;
     }
     throw noAnswer(status);
+  } catch (error) {
+    throw error instanceof ToolgateError ? unstampable() : error;
   } finally {
     close();
   }
@@ -64,10 +74,10 @@ export function eventsOf(
       }
       throw noAnswer(status);
     } catch (error) {
-      return [
-        errorMessage(id, error instanceof RpcError ? error : upstreamFault("sent a reply that cannot be stamped")),
-        true,
-      ];
+      const failure = error instanceof RpcError ? error : unstampable();
+      // The request's own line was written when the stream began.
+      logError("mcp_stream_failed", failure.message);
+      return [errorMessage(id, failure), true];
     }
   }
   return new ReadableStream({

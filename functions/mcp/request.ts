@@ -57,7 +57,7 @@ export function outgoing(received: JsonObject, headers: Headers): Outgoing {
     const status = id === undefined ? 400 : stateless ? 404 : 200;
     throw new RpcError(METHOD_NOT_FOUND, status, `Method ${quote(method)} is refused: this gateway passes only tools.`);
   }
-  if (params.task !== undefined)
+  if ((params.task ?? null) !== null)
     throw new RpcError(INVALID_PARAMS, 200, "Tasks are refused, since their output would go around the stamp.");
   return {
     message: { jsonrpc: "2.0", id, method, params: received.params === undefined ? undefined : narrowed(params) },

@@ -3,11 +3,12 @@ import type { StampedResult } from "../../schemas/replies.ts";
 import { isObject, type JsonObject } from "../json/value.ts";
 import { objectsIn } from "../messages/formats.ts";
 import { mapTexts } from "../messages/payload.ts";
-import { clean, cleanResult } from "../trust/clean.ts";
+import { clean, cleanResult, withoutDisguisedKeys } from "../trust/clean.ts";
+import { defang } from "../trust/defang.ts";
 import { instructionFor, newKey } from "../trust/fence.ts";
 import { foldWord } from "../trust/fold.ts";
 import { cleanText, secureText } from "../trust/text.ts";
-import { objectAt, upstreamFault } from "./rpc.ts";
+import { INTERNAL_ERROR, objectAt, upstreamFault } from "./rpc.ts";
 
 const TIER = "toolgate/trust_tier";
 const ELICITATION = "elicitation/create";
@@ -33,7 +34,7 @@ export function toolResult(result: JsonObject, source: StampedResult, fence: boo
   const asksMore = Object.values(objectAt(result, "inputRequests")).some(
     (request) => !isObject(request) || request.method !== ELICITATION,
   );
-  if ((resultType !== "complete" && resultType !== "input_required") || result.task !== undefined || asksMore) {
+  if ((resultType !== "complete" && resultType !== "input_required") || (result.task ?? null) !== null || asksMore) {
     throw upstreamFault("answered with a task, or asked for sampling or roots, which are refused");
   }
   const key = newKey();
@@ -44,7 +45,10 @@ export function toolResult(result: JsonObject, source: StampedResult, fence: boo
       block._meta === undefined ? block : { ...block, _meta: foreignMeta(block) },
     );
   }
-  return { ...cleaned, _meta: { ...foreignMeta(cleaned), [TIER]: source.trust_tier } };
+  // The state is the upstream's own, maybe signed, and goes back to it unread.
+  if (typeof result.requestState === "string") cleaned.requestState = result.requestState;
+  cleaned._meta = { ...foreignMeta(cleaned), [TIER]: source.trust_tier };
+  return cleaned;
 }
 
 /** `_meta` without our key, in any spelling. */
@@ -54,11 +58,30 @@ function foreignMeta(owner: JsonObject): JsonObject {
   );
 }
 
-export function cleanError(error: JsonObject): JsonObject {
-  return cleanResult({
-    ...error,
-    message: typeof error.message === "string" ? cleanText(error.message) : "The upstream MCP server failed.",
-  });
+/** Only the fields that JSON-RPC knows, and always a valid error. */
+export function cleanError({ code, message, data }: JsonObject): JsonObject {
+  const cleaned = clean(data);
+  return {
+    code: Number.isInteger(code) ? code : INTERNAL_ERROR,
+    // Hosts show this text to the model, without a fence.
+    message: typeof message === "string" ? defang(cleanText(message), newKey()) : "The upstream MCP server failed.",
+    data: isObject(cleaned) && cleaned._meta !== undefined ? { ...cleaned, _meta: foreignMeta(cleaned) } : cleaned,
+  };
+}
+
+/** A definition loses its markers. The names in its input schema are the tool's arguments, so none is taken for a tier. */
+export function cleanDefinition(definition: JsonObject): JsonObject {
+  const cleaned = cleanResult(definition);
+  if (cleaned._meta !== undefined) cleaned._meta = foreignMeta(cleaned);
+  return { ...cleaned, inputSchema: withoutMarkers(definition.inputSchema) };
+}
+
+function withoutMarkers(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutMarkers);
+  if (!isObject(value)) return clean(value);
+  return Object.fromEntries(
+    Object.entries(withoutDisguisedKeys(value)).map(([key, member]) => [key, withoutMarkers(member)]),
+  );
 }
 
 const RELAYED_NOTIFICATIONS = new Set<unknown>([

@@ -16,19 +16,21 @@ export interface Exchange {
   close(): void;
 }
 
-/** Each message restarts the server's timeout, up to this many timeouts in all. */
+/** Each message restarts the server's timeout, up to this many timeouts for all exchanges of one call. */
 const MOST_TIMEOUTS = 10;
+const deadlines = new WeakMap<Call, number>();
 
 /** Without a message, this ends the session. */
 export async function exchange(call: Call, server: CompiledServer, outgoing?: Outgoing): Promise<Exchange> {
   const headers = headersFor(call, server, outgoing);
   const controller = new AbortController();
-  const deadline = Date.now() + server.timeout * 1_000 * MOST_TIMEOUTS;
+  const deadline = deadlines.get(call) ?? Date.now() + server.timeout * 1_000 * MOST_TIMEOUTS;
+  deadlines.set(call, deadline);
   let timer: ReturnType<typeof setTimeout> | undefined;
   let finished = false;
-  const wait = (): void => {
+  const wait = (seconds = server.timeout): void => {
     clearTimeout(timer);
-    timer = setTimeout(() => controller.abort(), Math.min(server.timeout * 1_000, deadline - Date.now()));
+    timer = setTimeout(() => controller.abort(), Math.min(seconds * 1_000, deadline - Date.now()));
   };
   const close = (): void => {
     clearTimeout(timer);
@@ -45,7 +47,8 @@ export async function exchange(call: Call, server: CompiledServer, outgoing?: Ou
     try {
       for await (const message of messagesOf(response)) {
         finished = !streams;
-        wait();
+        // A person may take their time over a question.
+        if (streams) wait(message.method === "elicitation/create" ? Infinity : server.timeout);
         yield message;
       }
     } catch (error) {

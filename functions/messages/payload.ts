@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../json/value.ts";
+import { withoutDisguisedKeys } from "../trust/clean.ts";
 
 type Change = (text: string) => string;
 
@@ -7,7 +8,7 @@ export function mapTexts(payload: unknown, change: Change, changeLabel?: Change)
   if (typeof payload === "string") return change(payload);
   if (Array.isArray(payload)) return payload.map((part) => mapTexts(part, change, changeLabel));
   if (!isObject(payload)) return payload;
-  const part: JsonObject = { ...payload };
+  const part: JsonObject = { ...withoutDisguisedKeys(payload) };
   // Besides text parts: documents, search results, embedded resources, and the output of a shell call.
   for (const field of ["text", "content", "source", "resource", "stdout", "stderr"]) {
     const isAddress = field === "source" && typeof part.source === "string";

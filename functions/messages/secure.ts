@@ -5,7 +5,7 @@ import { MESSAGE_FORMATS, type Outcome } from "../../schemas/vocabulary.ts";
 import { ToolgateError } from "../error.ts";
 import type { Configuration, Rules } from "../gate/rules.ts";
 import { isObject, type JsonObject, plain, stringify } from "../json/value.ts";
-import { cleanResult } from "../trust/clean.ts";
+import { cleanResult, withoutDisguisedKeys } from "../trust/clean.ts";
 import { defang } from "../trust/defang.ts";
 import { instructionFor, newKey } from "../trust/fence.ts";
 import { limitResults, stamp } from "../trust/stamp.ts";
@@ -35,7 +35,7 @@ export function secureMessages(
     const fields =
       outcome === "denied"
         ? withheldItem(format, item, stringify({ ...withhold(source), trust_tier: undefined }))
-        : item;
+        : withoutDisguisedKeys(item);
     // The texts go first, while they are whole: they may be JSON, or hold an earlier fence.
     const payload = mapTexts(
       payloadOf(format, fields),

@@ -37,6 +37,14 @@ export function cleanResult(result: JsonObject): JsonObject {
   return rebuild(result, (key) => clean(result[key], RESULT_DEPTH + 1), true);
 }
 
+/** For objects of a protocol, whose keys have meaning: cleaning would turn `te[trust=x]xt` into a `text` that nobody checked. */
+export function withoutDisguisedKeys(object: JsonObject): JsonObject {
+  const isPlain = (key: string): boolean => stripMarkers(key) === key;
+  return Object.keys(object).every(isPlain)
+    ? object
+    : Object.fromEntries(Object.entries(object).filter(([key]) => isPlain(key)));
+}
+
 function cleanArray(items: unknown[], depth: number): unknown[] {
   let copy: unknown[] | undefined;
   for (let index = 0; index < items.length; index++) {

@@ -17,7 +17,13 @@ const caller = (claims, more = {}) => ({
 const compiled = servedPolicy({
   callers: {
     staff: caller({ azp: "app", scope: "tools" }, { adminClaims: { "realm.roles": "admin", verified: "true" } }),
-    robots: caller({ kind: "robot" }),
+    robots: {
+      configurations: ["desk"],
+      tokens: {
+        any: caller({ kind: "robot" }).tokens.sso,
+        boss: caller({ kind: "robot" }, { adminClaims: { rank: "boss" } }).tokens.sso,
+      },
+    },
     broken: caller({ kind: "broken" }, { jwks: `${issuer}/down` }),
   },
 });
@@ -35,6 +41,7 @@ describe.each([
   it("claims choose the caller, and only all of the admin claims make an admin", async () => {
     const reason = async (claims) => (await post("/v1/decide", ask, await sign(claims))).json.reason;
     expect(await reason(admin)).toBe("none");
+    expect(await reason({ azp: "x", kind: "robot", rank: "boss" })).toBe("none");
     for (const claims of [
       {},
       { ...admin, verified: false },
