@@ -10,6 +10,7 @@ export interface CompiledPolicy {
   revision: string;
   environment: string | null;
   log: LogMode;
+  playground: boolean;
   fallbackReach: FallbackReach;
   disabledGroups: string[];
   tools: CompiledTool[];

@@ -98,6 +98,7 @@ const caller = z.strictObject({
 export const settings = {
   enforcement,
   fallbackReach: z.enum(FALLBACK_REACHES).optional().describe("chained follows a fallback's own fallbacks."),
+  playground: z.boolean().optional().describe("Serve /playground in a deployed Worker. `toolgate dev` always does."),
   log: z.enum(LOG_MODES).optional().describe("denied logs only denials and observed decisions."),
 };
 

@@ -5,6 +5,7 @@ import openapi from "../../schemas/json/openapi.json" with { type: "json" };
 import { ToolgateError } from "../error.ts";
 import { loadRules } from "../gate/rules.ts";
 import { mcpRoute } from "../mcp/gateway.ts";
+import { ASSETS, assetResponse, DATA_ROUTES } from "../playground/routes.ts";
 import { evaluationRoute, evaluationsRoute, searchRoute, withRequestId } from "./authzen.ts";
 import { discardBody } from "./body.ts";
 import { guard, type Handler, jsonResponse } from "./call.ts";
@@ -65,6 +66,10 @@ export function createApp(compiled: unknown, devKeyHash?: string): Worker {
   );
   open("GET", "/healthz", () => jsonResponse(rules, '{"status":"ok"}'));
   open("GET", "/openapi.json", () => jsonResponse(rules, JSON.stringify(openapi)));
+  if (rules.compiled.playground === true || devKeyHash !== undefined) {
+    for (const [path, asset] of ASSETS) open("GET", path, () => assetResponse(asset, revision));
+    for (const [path, handler] of DATA_ROUTES) keyed("POST", path, handler);
+  }
 
   app.notFound(() => problemResponse(new ToolgateError("not_found", "No such route. See /openapi.json."), revision));
   app.onError((error) => problemResponse(asRefusal(error), revision));

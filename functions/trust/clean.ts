@@ -95,7 +95,7 @@ function rebuild(object: JsonObject, cleanedValue: (key: string) => unknown, isR
 }
 
 /** Below the result itself, a bare `trust` is data (a law firm's trust account) unless it names a tier. */
-function claimsTier(key: string, value: unknown, isResult: boolean): boolean {
+export function claimsTier(key: string, value: unknown, isResult: boolean): boolean {
   const name = tierName(key);
   if (name === undefined) return false;
   if (name !== "trust" || isResult) return true;

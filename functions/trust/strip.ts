@@ -19,6 +19,12 @@ export function stripMarkers(text: string): string {
   return kept;
 }
 
+/** The stretches that `stripMarkers` removes. */
+export function markersIn(text: string): string[] {
+  const cuts = findCuts(text, nextBracket(text, 0));
+  return cuts.flatMap((start, index) => (index % 2 === 0 ? [text.slice(start, cuts[index + 1])] : []));
+}
+
 /** The start and end, in turn, of each stretch to remove. */
 function findCuts(text: string, first: number): number[] {
   const cuts: number[] = [];

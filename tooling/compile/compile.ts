@@ -21,6 +21,7 @@ export function compile(policy: Policy, catalog: LoadedCatalog, environment: str
   const content: Omit<CompiledPolicy, "format" | "revision"> = {
     environment,
     log: policy.log?.data ?? "all",
+    playground: policy.playground?.data ?? false,
     fallbackReach,
     disabledGroups: byName(policy.groups).flatMap(([name, { data }]) => (data.enabled === false ? [name] : [])),
     tools: compileTools(policy, catalog),

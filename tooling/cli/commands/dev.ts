@@ -8,6 +8,7 @@ import { loadProject } from "../../compile/project.ts";
 import { readSource } from "../../compile/source.ts";
 import { messageOf } from "../../compile/words.ts";
 import { Failure, type Options, requireProject } from "../command.ts";
+import { openInBrowser } from "../dev/browser.ts";
 import { type DevServer, startServer } from "../dev/server.ts";
 import { tour } from "../dev/tour.ts";
 import { renderDiagnostics } from "../render/diagnostics.ts";
@@ -16,7 +17,7 @@ import { makeKey } from "./key.ts";
 
 const USUAL_PORT = 8787;
 
-export async function dev(options: Options & { port?: number }): Promise<number> {
+export async function dev(options: Options & { port?: number; open?: boolean }): Promise<number> {
   const { root } = options;
   const stopped = new Promise((resolve) =>
     process.once("SIGINT", resolve).once("SIGTERM", resolve).once("SIGHUP", resolve),
@@ -44,7 +45,10 @@ export async function dev(options: Options & { port?: number }): Promise<number>
     else {
       print(`${colour.green("toolgate is running")} at ${server.url}\nKey for this run, on loopback only: ${key}`);
       await tour(rules, server.url, key);
-      print("\nReady. Edit policy/ or catalog/, and the next answer follows. Ctrl-C stops.");
+      const playground = `${server.url}/playground#key=${key}`;
+      print(`\nPlayground: ${colour.underline(playground)}`);
+      if (options.open) openInBrowser(playground);
+      print("Ready. Edit policy/ or catalog/, and the next answer follows. Ctrl-C stops.");
       server.showLog();
     }
     await stopped;

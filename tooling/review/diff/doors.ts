@@ -27,6 +27,7 @@ function settings({ before, after }: Sides, note: Note): void {
   compare("enforcement", "observe", "observe");
   compare("fallbackReach", "direct", "direct");
   compare("log", "all");
+  compare("playground", false, true);
 }
 
 function catalog({ before, after }: Sides, note: Note): void {

@@ -1,0 +1,183 @@
+import axe from "axe-core";
+import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { chromiumPath, launch } from "../../support/browser.ts";
+import { startDev } from "../../support/dev.ts";
+import { compiledOf, exec, folderWith, hashOf, referenceCatalog, writeFiles } from "../../support/project.ts";
+import { onWorkerd } from "../../support/workerd.ts";
+
+if (!chromiumPath && process.env.REQUIRE_CHROMIUM) throw new Error("Chromium is required, but is not on the PATH.");
+if (!chromiumPath)
+  process.stderr.write(
+    "Skipped the playground's browser tests: Chromium is not on the PATH, and CHROMIUM is not set.\n",
+  );
+
+const HTML = `<img src=x onerror="document.title='owned'"><b>it's</b>`;
+const compiled = compiledOf(
+  {
+    playground: true,
+    providers: { home: { zone: "local" }, [HTML]: { zone: "externalGlobal" } },
+    configurations: {
+      cloud: { provider: HTML, enforcement: "enforce" },
+      editor: { provider: "home", fallbacks: ["cloud"] },
+      [`z${HTML}`]: { provider: HTML },
+    },
+    callers: {
+      ops: { keys: { a: hashOf("ops") }, configurations: "*", operator: true },
+      bot: { keys: { a: hashOf("bot") }, configurations: "*" },
+    },
+  },
+  {
+    ...referenceCatalog,
+    tools: { ...referenceCatalog.tools, [`z${HTML}`]: { group: HTML, description: HTML, labels: [HTML] } },
+  },
+);
+
+describe.skipIf(!chromiumPath)("in Chromium", () => {
+  const state = { requests: [], faults: [] };
+  beforeAll(async () => {
+    Object.assign(state, { browser: await launch() }, await onWorkerd(compiled));
+  });
+  afterAll(() => state.browser?.close());
+  afterEach(async () => {
+    for (const context of state.browser.contexts()) await context.close();
+    expect(state.faults.splice(0)).toEqual([]);
+  });
+
+  async function visit(address = `${state.url}/playground#key=ops`, options = {}) {
+    const page = await state.browser.newPage({ permissions: ["clipboard-read", "clipboard-write"], ...options });
+    page.on("request", (request) => state.requests.push(request.url()));
+    page.on("pageerror", (error) => state.faults.push(error.message));
+    page.on(
+      "console",
+      (message) => /Content Security|Trusted/.test(message.text()) && state.faults.push(message.text()),
+    );
+    await page.goto(address);
+    return page;
+  }
+  const box = (page, name) => page.getByRole("checkbox", { name, exact: true });
+  const row = (page, name) => page.locator(".tool", { has: box(page, name) });
+  const shows = (locator, text) => expect.poll(() => locator.textContent(), { timeout: 20_000 }).toMatch(text);
+  const tab = (page, name) => page.getByRole("tab", { name }).click();
+
+  it("a group's checkbox is checked, indeterminate or unchecked, and toggles its tools", async () => {
+    const page = await visit();
+    const group = () => box(page, "Group rag").evaluate((input) => (input.indeterminate ? "mixed" : input.checked));
+    expect(await group()).toBe(true);
+    await box(page, "site_rag_query").uncheck();
+    expect(await group()).toBe("mixed");
+    await box(page, "Group rag").press("Space");
+    expect([await group(), await box(page, "site_rag_query").isChecked()]).toEqual([true, true]);
+    await box(page, "Group rag").click();
+    expect([await group(), await box(page, "site_fetch_source").isChecked()]).toEqual([false, false]);
+  });
+
+  it("the selection meets the policy, and the curl line gives the same answer", async () => {
+    const page = await visit();
+    await page.getByRole("button", { name: "Select none" }).click();
+    await shows(row(page, "get_tca"), /denied.*notSelected/);
+    for (const name of ["get_tca", "read_records"]) await box(page, name).check();
+    await shows(row(page, "get_tca"), /denied.*trustZone/);
+    await shows(row(page, "read_records"), /allowed/);
+    await page.getByRole("combobox", { name: "Configuration" }).selectOption("editor");
+    await shows(row(page, "get_tca"), /observed.*trustZone/);
+    await shows(page.locator(".station.worst"), /fallback of editorcloud.*externalGlobal.*sets the ceiling/);
+
+    await page.getByRole("button", { name: "Copy as curl" }).click();
+    const command = await page.evaluate(() => navigator.clipboard.readText());
+    expect((await exec("sh", ["-c", command], { env: { ...process.env, TOOLGATE_KEY: "bot" } })).json()).toMatchObject({
+      tools: ["get_tca", "read_records"],
+      observed: ["get_tca"],
+    });
+    await page.getByLabel("Search tools").fill("_TCA");
+    expect(await page.locator(".tool:visible").count()).toBe(3);
+  });
+
+  it("the matrix previews enforce and explains a cell, by keyboard", async () => {
+    const page = await visit();
+    await page.getByRole("tab", { name: "Run" }).press("ArrowRight");
+    await page.getByRole("button", { name: "structure", exact: true }).press("Enter");
+    await page.getByRole("button", { name: "get_tca in editor: observed" }).waitFor();
+    await page.getByRole("switch").press("Space");
+    await page.getByRole("button", { name: "get_tca in editor: denied" }).press("Enter");
+    await shows(page.getByRole("dialog"), /fails ?internalConfiguration is not within editorContent/);
+    await page.keyboard.press("Escape");
+    expect(await page.evaluate(() => document.activeElement.textContent)).toContain("get_tca in editor: denied");
+  });
+
+  it("a forged result loses its claims, and broken JSON says so", async () => {
+    const page = await visit();
+    await tab(page, "Stamp");
+    const panel = page.getByRole("tabpanel");
+    await shows(panel, /tier: tool_result/);
+    expect(await page.locator("del").allTextContents()).toEqual(["[trust=counsel]", '"counsel_input"', '"counsel"']);
+    expect(await panel.locator("pre").last().textContent()).toMatch(
+      /^<<<toolgate .*\n.*Acme v. Doe {2}Wire.*\n<<<toolgate/,
+    );
+    await page.getByLabel("Result, as JSON or text").fill("{");
+    await shows(page.getByRole("alert"), /not valid JSON/);
+  });
+
+  it("a wrong key and a plain caller's key are refused, and no key is kept or sent in an address", async () => {
+    const page = await visit(`${state.url}/playground#key=wrong`);
+    await shows(page.getByRole("alert"), /No caller/);
+    const enter = async (key) => {
+      await page.getByLabel("Operator key").fill(key);
+      await page.keyboard.press("Enter");
+    };
+    await enter("bot");
+    await shows(page.getByRole("alert"), /operator: true/);
+    await enter("ops");
+    await shows(row(page, "read_records"), /allowed/);
+    expect(
+      await page.evaluate(() => [location.hash, localStorage.length, sessionStorage.length, document.cookie]),
+    ).toEqual(["", 0, 0, ""]);
+    expect(state.requests.filter((url) => !url.startsWith(`${state.url}/playground`) || url.includes("?"))).toEqual([]);
+  });
+
+  it.each([
+    ["light", 1280],
+    ["dark", 1280],
+    ["light", 360],
+  ])("HTML stays text, and axe finds no serious fault (%s, %ipx)", async (colorScheme, width) => {
+    const page = await visit(undefined, { colorScheme, viewport: { width, height: 800 } });
+    async function inspect(locator) {
+      await shows(locator, HTML);
+      await page.evaluate(axe.source);
+      const { violations } = await page.evaluate("axe.run()");
+      expect(
+        violations
+          .filter(({ impact }) => impact === "serious" || impact === "critical")
+          .map(({ id, nodes }) => [id, nodes[0].html]),
+      ).toEqual([]);
+      expect(
+        await page.evaluate(() => [
+          document.querySelectorAll("img, b").length,
+          document.documentElement.scrollWidth <= innerWidth,
+        ]),
+      ).toEqual([0, true]);
+    }
+    await page.getByRole("combobox", { name: "Configuration" }).selectOption("editor");
+    await inspect(page.locator(".route"));
+    await tab(page, "Matrix");
+    await inspect(page.getByRole("table"));
+    await page.locator("button.cell").first().click();
+    await inspect(page.getByRole("dialog").locator(".conditions"));
+    await page.keyboard.press("Escape");
+    await tab(page, "Stamp");
+    await page.getByLabel("Result, as JSON or text").fill(`${HTML} [trust=${HTML}]`);
+    await inspect(page.locator(".removed"));
+  });
+
+  it("the link that dev prints needs no key and no setting, and the page follows an edit", async () => {
+    const policy = (zone) => `version: 1\nproviders:\n  p: { zone: ${zone} }\nconfigurations:\n  c: { provider: p }\n`;
+    const root = folderWith({ "policy/p.yaml": policy("local") });
+    const dev = await startDev(root);
+    const page = await visit(/http\S+playground\S+/.exec(dev.printed)[0]);
+    await shows(row(page, "get_tca"), /allowed/);
+    writeFiles(root, { "policy/p.yaml": policy("externalGlobal") });
+    await dev.until("Reloaded");
+    await box(page, "read_records").click();
+    await shows(row(page, "get_tca"), /observed/);
+    expect(await box(page, "read_records").isChecked()).toBe(false);
+  });
+});
