@@ -49,6 +49,7 @@ export function createProgram(): Command {
   program
     .command("dev")
     .description("run the Worker on loopback with a throwaway key, and reload on edits")
+    .option("--open", "open the playground in a browser")
     .option("--port <port>", "default: 8787, or any free port if that is taken", port)
     .addOption(formats("text", "json"))
     .action(run(async () => (await import("./commands/dev.ts")).dev));
