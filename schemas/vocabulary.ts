@@ -98,6 +98,7 @@ export const ERROR_STATUS = {
   method_not_allowed: 405,
   too_large: 413,
   too_deep: 413,
+  rate_limited: 429,
   invalid_policy: 500,
   internal_error: 500,
   unavailable: 503,

@@ -17,6 +17,6 @@ export async function decide(): Promise<void> {
   figure("bare Worker", cpu.bare, "µs");
   figure("toolgate, log: denied", cpu.denied, "µs");
   figure("toolgate, log: all", cpu.all, "µs");
-  figure("log: denied against bare", cpu.denied / cpu.bare, "×", { atMost: 1.5 });
+  figure("log: denied against bare", cpu.denied / cpu.bare, "×", { atMost: 1.3 });
   figure("log: all against bare", cpu.all / cpu.bare, "×");
 }

@@ -1,4 +1,4 @@
-/** What every route with a key goes through: the emergency stop, the caller, the log and the refusal. */
+/** What every route with a key goes through: the emergency stop, the caller, its rate, the log and the refusal. */
 import type { Context } from "hono";
 import { quote, ToolgateError } from "../error.ts";
 import { type RunRequest, startRun } from "../gate/decide.ts";
@@ -9,6 +9,7 @@ import { type Authenticate, type Caller, isAdmin, requireConfiguration } from ".
 import { challenge } from "./discovery.ts";
 import { type LogFacts, logError, logRequest } from "./log.ts";
 import { asRefusal, problemResponse } from "./problem.ts";
+import { limitRate, RETRY_AFTER_SECONDS } from "./rate-limit.ts";
 import { issuersOf } from "./tokens.ts";
 
 /** The Worker's variables, secrets and bindings. */
@@ -45,12 +46,14 @@ export function guard(rules: Rules, authenticate: Authenticate): Guard {
           `Caller ${quote(caller.name)} is switched off by the emergency stop.`,
         );
       }
+      if (env.TOOLGATE_RATE_LIMIT !== undefined) await limitRate(env.TOOLGATE_RATE_LIMIT, caller.name);
       return await handler({ rules, request, env, caller, stop, log });
     } catch (error) {
       const refusal = asRefusal(error);
       log.error = refusal.code;
       const response = problemResponse(refusal, rules.compiled.revision);
       if (response.status === 401) response.headers.set("www-authenticate", challenge(issuers, request.url));
+      if (response.status === 429) response.headers.set("retry-after", `${RETRY_AFTER_SECONDS}`);
       return response;
     } finally {
       logRequest(rules.compiled, request, caller, log);

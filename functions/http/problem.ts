@@ -10,6 +10,7 @@ const TITLES: Readonly<Record<(typeof ERROR_STATUS)[keyof typeof ERROR_STATUS], 
   404: "Not Found",
   405: "Method Not Allowed",
   413: "Content Too Large",
+  429: "Too Many Requests",
   500: "Internal Server Error",
   503: "Service Unavailable",
 };

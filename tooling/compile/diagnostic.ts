@@ -9,6 +9,7 @@ export const CODES = {
   "unreadable-file": "error",
   "yaml-syntax": "error",
   "yaml-expansion": "error",
+  "policy-too-large": "error",
   "unknown-version": "error",
   "unknown-key": "error",
   "catalog-only": "error",

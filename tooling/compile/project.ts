@@ -10,6 +10,8 @@ import { checkCatalogNames, checkKeys, checkMcpNames, checkReferences } from "./
 import { topOf } from "./source.ts";
 import { warnOfDefaults, warnOfFallbacks } from "./warnings.ts";
 
+const LARGEST_POLICY = 8 * 1024 * 1024;
+
 /** A policy without errors, in source and in compiled form. */
 export interface Project {
   readonly policy: Policy;
@@ -60,6 +62,15 @@ export async function loadProject(root: string, environment?: string): Promise<L
 /** Compiles even a faulty policy, since the warnings need the gate. The caller discards it if there are errors. */
 export function assemble(policy: Policy, catalog: LoadedCatalog, environment: string | null, report: Report): Project {
   const rules = loadRules(compile(policy, catalog, environment));
+  if (JSON.stringify(rules.compiled).length > LARGEST_POLICY) {
+    const message = `The compiled policy is larger than ${LARGEST_POLICY / 2 ** 20} MiB, which leaves a Worker too little memory for requests.`;
+    report(
+      "policy-too-large",
+      topOf(POLICY),
+      message,
+      "Shorten the tools' descriptions, or split the policy over several Workers.",
+    );
+  }
   checkReferences(policy, report);
   checkKeys(policy, report);
   checkMcpNames(policy, catalog, report);

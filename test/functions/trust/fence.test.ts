@@ -69,3 +69,32 @@ it("shows no marker, token or stray key, whatever serialising made of the data",
     }),
   );
 });
+
+/** The obvious version, for plain ASCII: one replacement after another. */
+function slowDefang(text) {
+  return text
+    .replace(/\[(?= *t *r *u *s *t *(_? *t *i *e *r *)?=)/gi, "(")
+    .replace(/(?<=(^|[\n"'>]|[.!?] )[ #*_-]*(system|user)[ *_]*):/gi, " (quoted):")
+    .replace(/<(?= *(\||< *<|(\/ *)?(s|system|user) *>)|(s|system|user) )/gi, "‹")
+    .replace(/\|>/g, "|›")
+    .replace(/\[(?= *(\/ *)?inst *\])/gi, "(");
+}
+
+it("defangs as the obvious version does", () => {
+  const piece = fc.constantFrom(
+    ...'<<>|[]/: \n"#.=x',
+    "s",
+    "System",
+    "user",
+    "user:",
+    "INST",
+    "trust",
+    "_tier",
+    "[trust=",
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 40, size: "max" }), (pieces) => {
+      expect(defang(pieces.join(""), key)).toBe(slowDefang(pieces.join("")));
+    }),
+  );
+});

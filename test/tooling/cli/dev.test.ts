@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { startDev } from "../../support/dev.ts";
-import { exec, folderWith, hashOf, writeFiles } from "../../support/project.ts";
+import { compiledOf, exec, folderWith, hashOf, writeFiles } from "../../support/project.ts";
 
 const policy = (zone) =>
   `version: 1\nenforcement: enforce\nproviders:\n  p: { zone: ${zone} }\nconfigurations:\n  it's: { provider: p }\n`;
@@ -37,4 +37,37 @@ it("follows an edit, and outlives a broken one", async () => {
 it("prints the decision log", async () => {
   await dev.post("/v1/decide", { configuration: "it's", tool: "seen_in_the_log" });
   await dev.until('"decision":{"tool":"seen_in_the_log"');
+});
+
+it("never mixes two revisions in one answer while the policy is swapped under load", async () => {
+  const zones = new Map();
+  let swapping = true;
+  async function load() {
+    while (swapping) {
+      // wrangler may drop a request while it swaps, which denies.
+      const reply = await dev.post("/v1/decide", { configuration: "it's", tool: "get_tca" }).catch(() => undefined);
+      if (reply?.status === 200)
+        zones.set(
+          `${reply.headers.get("toolgate-revision")} ${reply.json.zone} ${reply.json.allowed}`,
+          reply.json.zone,
+        );
+    }
+  }
+  const loads = [load(), load()];
+  const expected = [];
+  try {
+    for (const [zone, allowed] of [
+      ["local", true],
+      ["externalGlobal", false],
+      ["externalEu", true],
+    ]) {
+      writeFiles(root, { "policy/p.yaml": policy(zone) });
+      expected.push(`${compiledOf(policy(zone)).revision} ${zone} ${allowed}`);
+      await expect.poll(() => [...zones.values()], { timeout: 60_000 }).toContain(zone);
+    }
+  } finally {
+    swapping = false;
+    await Promise.all(loads);
+  }
+  expect([...zones.keys()].sort()).toEqual(expected.sort());
 });

@@ -129,3 +129,13 @@ it.each([
     { code: "invalid-catalog", file: "catalog/index.ts", line, message: expect.stringMatching(message) },
   ]);
 });
+
+it("a file or a compiled policy that is too large is refused", async () => {
+  const codes = ({ diagnostics }) => diagnostics.map(({ code }) => code);
+  expect(codes(await load({ "policy/p.yaml": clean, "policy/big.yaml": "#".repeat(2 ** 24 + 1) }))).toEqual([
+    "unreadable-file",
+  ]);
+  expect(codes(tryCompile({}, { tools: { t: { group: "g", description: "x".repeat(2 ** 23) } } }))).toEqual([
+    "policy-too-large",
+  ]);
+});
