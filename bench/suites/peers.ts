@@ -1,0 +1,139 @@
+import assert from "node:assert/strict";
+import { loadRules } from "../../functions/gate/rules.ts";
+import type { CompiledPolicy } from "../../schemas/compiled.ts";
+import { compiledFrom, projectFiles } from "../inputs.ts";
+import { casbin } from "../peers/casbin.ts";
+import { cedar } from "../peers/cedar.ts";
+import { cerbos } from "../peers/cerbos.ts";
+import { NotInstalled } from "../peers/install.ts";
+import { opa } from "../peers/opa.ts";
+import { type Facts, factsOf, type Library, type Question, type Service } from "../peers/peer.ts";
+import { figure, heading, race } from "../report.ts";
+import { bundle, cpuPerRequest, post, startWorker, toolgateEntry } from "../server.ts";
+import { built } from "./stamp.ts";
+
+const BARE =
+  "export default { async fetch(request) { await request.json(); return Response.json({ allowed: true }); } };";
+
+/** Every question, with toolgate's answer. */
+type Answers = ReadonlyMap<Question, boolean>;
+
+/** `target` is how many times cheaper toolgate should be. */
+type Peer<T> = T & { readonly target: number };
+
+export async function peers(): Promise<void> {
+  const compiled = await compiledFrom(projectFiles(50, 10, { log: "denied" }));
+  const facts = factsOf(loadRules(compiled));
+  const { createGate } = await built<typeof import("../../functions/index.ts")>("index");
+  const gate = createGate(compiled);
+  const toolgate: Library = { name: "toolgate", prepare: (question) => () => gate.decide(question).allowed };
+  const answers = new Map(questionsAbout(facts).map((question) => [question, gate.decide(question).allowed]));
+  assert.equal(new Set(answers.values()).size, 2, "The policy must both allow and deny.");
+  await inProcess(toolgate, facts, answers);
+  await overHttp(compiled, facts, answers);
+}
+
+function questionsAbout({ configurations, tools }: Facts): Question[] {
+  return Object.keys(tools).flatMap((tool) =>
+    [false, true].flatMap((admin) =>
+      Object.keys(configurations).map((configuration) => ({ configuration, tool, user: { id: "u1", admin } })),
+    ),
+  );
+}
+
+async function inProcess(toolgate: Library, facts: Facts, answers: Answers): Promise<void> {
+  heading(
+    `CPU per decision in process, over ${answers.size} requests of which ${allowedIn(answers).length} are allowed`,
+  );
+  const rivals = [
+    ...(await unlessMissing("casbin", 50, () => casbin(facts))),
+    ...(await unlessMissing("cedar-wasm", 2_000, () => cedar(facts))),
+  ];
+  for (const { name, prepare } of rivals) await assertAgrees(name, answers, (question) => prepare(question)());
+  const timed = ({ name, prepare }: Library): [string, () => number] => {
+    const decisions = [...answers.keys()].map(prepare);
+    return [name, () => nanosecondsEach(decisions, allowedIn(answers).length)];
+  };
+  report(await race(9, Object.fromEntries([toolgate, ...rivals].map(timed))), "ns", rivals);
+}
+
+async function overHttp(compiled: CompiledPolicy, facts: Facts, answers: Answers): Promise<void> {
+  heading("An allowed request over HTTP, with no side logging: server CPU per request");
+  const onWorkerd = async (name: string, script: string): Promise<Service> => ({
+    name,
+    server: await startWorker(script),
+    path: "/v1/decide",
+    request: (question) => question,
+    allows: (reply) => JSON.parse(reply).allowed,
+  });
+  const bare = await onWorkerd("bare Worker", BARE);
+  const toolgate = await onWorkerd("toolgate", bundle(toolgateEntry(compiled)));
+  const rivals = [
+    ...(await unlessMissing("OPA", 1.5, () => opa(facts))),
+    ...(await unlessMissing("Cerbos", 5, () => cerbos(facts))),
+  ];
+  for (const { name, server, path, request, allows } of [toolgate, ...rivals]) {
+    await assertAgrees(name, answers, async (question) => {
+      const { status, body } = await post(server, path, JSON.stringify(request(question)));
+      assert.equal(status, 200, `${name} answered ${status}: ${body}`);
+      return allows(String(body));
+    });
+  }
+  const load = ({ name, server, path, request }: Service): [string, () => Promise<number>] => {
+    // Only allowed requests, because toolgate logs a denial and the peers would not.
+    const bodies = allowedIn(answers).map((question) => JSON.stringify(request(question)));
+    return [name, () => cpuPerRequest(server, path, bodies, 1_500)];
+  };
+  const services = [bare, toolgate, ...rivals];
+  const cpu = await race(7, Object.fromEntries(services.map(load)));
+  for (const { server } of services) server.stop();
+  report(cpu, "µs", rivals);
+}
+
+async function unlessMissing<T>(name: string, target: number, setUp: () => T | Promise<T>): Promise<Peer<T>[]> {
+  try {
+    return [{ ...(await setUp()), target }];
+  } catch (error) {
+    if (!(error instanceof NotInstalled)) throw error;
+    console.log(`  ${name} skipped: ${error.message}`);
+    return [];
+  }
+}
+
+async function assertAgrees(
+  name: string,
+  answers: Answers,
+  ask: (question: Question) => boolean | Promise<boolean>,
+): Promise<void> {
+  for (const [question, allowed] of answers) {
+    assert.equal(await ask(question), allowed, `${name} disagrees with the gate on ${JSON.stringify(question)}.`);
+  }
+}
+
+function allowedIn(answers: Answers): Question[] {
+  return [...answers.keys()].filter((question) => answers.get(question));
+}
+
+/**
+ * Whole passes for a fixed time, because the contestants are orders of magnitude apart.
+ * It counts CPU time, because on a shared machine the clock also counts waiting for a core.
+ */
+function nanosecondsEach(decisions: readonly (() => boolean)[], allowedPerPass: number): number {
+  const [start, before] = [performance.now(), process.cpuUsage()];
+  let [passes, allowed] = [0, 0];
+  while (performance.now() - start < 150) {
+    for (const decide of decisions) if (decide()) allowed++;
+    passes++;
+  }
+  const { user, system } = process.cpuUsage(before);
+  // Using the answers also keeps the optimiser from dropping the work.
+  assert.equal(allowed, passes * allowedPerPass);
+  return ((user + system) * 1_000) / (passes * decisions.length);
+}
+
+function report(costs: Record<string, number>, unit: string, rivals: readonly Peer<{ name: string }>[]): void {
+  for (const [name, cost] of Object.entries(costs)) figure(name, cost, unit);
+  for (const { name, target } of rivals) {
+    figure(`${name} against toolgate`, (costs[name] as number) / (costs.toolgate as number), "×", { atLeast: target });
+  }
+}
