@@ -5,6 +5,7 @@ import { impact } from "./suites/impact.ts";
 import { mcp } from "./suites/mcp.ts";
 import { memory } from "./suites/memory.ts";
 import { payloads } from "./suites/payloads.ts";
+import { peers } from "./suites/peers.ts";
 import { playground } from "./suites/playground.ts";
 import { review } from "./suites/review.ts";
 import { scale } from "./suites/scale.ts";
@@ -12,7 +13,7 @@ import { size } from "./suites/size.ts";
 import { stamp } from "./suites/stamp.ts";
 
 const SUITES = new Map(
-  Object.entries({ decide, mcp, stamp, size, review, impact, playground, payloads, memory, scale }),
+  Object.entries({ peers, decide, mcp, stamp, size, review, impact, playground, payloads, memory, scale }),
 );
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : [...SUITES.keys()];

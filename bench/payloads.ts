@@ -28,7 +28,10 @@ export const HEAVY_VALUES: Readonly<Record<string, (bytes: number) => string>> =
   numbers: (bytes) => list("0", bytes),
   "exact numbers": (bytes) => list("-0", bytes),
   strings: (bytes) => list('"ab"', bytes),
-  objects: (bytes) => list('{"1":"[trust=]"}', bytes),
+  objects: (bytes) => list('{"a":"[trust=]"}', bytes),
+  "integer keys": (bytes) => list('{"1000":"[trust=]"}', bytes),
+  shapes: (bytes) =>
+    `[${Array.from({ length: Math.floor(bytes / 12.1) }, (_, index) => `{"k${index.toString(36)}":0}`).join(",")}]`,
   keys: (bytes) => keyed((index) => index.toString(36), Math.floor(bytes / 9.1)),
   "colliding keys": (bytes) => keyed((index) => `[trust=${index.toString(36)}]`, Math.floor(bytes / 17.1)),
   tokens: (bytes) => JSON.stringify(filled("<|", bytes)),

@@ -48,7 +48,10 @@ export async function start(port: number, command: string, args: string[]): Prom
 
 export function bundle(entry: string, minify = false): string {
   const stdin = { contents: entry, resolveDir: process.cwd() };
-  return buildSync({ stdin, bundle: true, format: "esm", write: false, minify }).outputFiles[0]?.text ?? "";
+  return (
+    buildSync({ stdin, bundle: true, format: "esm", external: ["policy"], write: false, minify }).outputFiles[0]
+      ?.text ?? ""
+  );
 }
 
 export function toolgateEntry(compiled: CompiledPolicy | null): string {
@@ -56,15 +59,19 @@ export function toolgateEntry(compiled: CompiledPolicy | null): string {
 }
 
 /** Plain workerd: miniflare would put a Worker of its own in front, and flatter every ratio. */
-export async function startWorker(script: string, flags: string[] = []): Promise<Server> {
+export async function startWorker(
+  script: string,
+  { flags = [], policy = "" }: { flags?: string[]; policy?: string } = {},
+): Promise<Server> {
   const port = await freePort();
   const folder = folderWith({
     "worker.js": script,
+    "policy.txt": policy,
     "config.capnp": `using Workerd = import "/workerd/workerd.capnp";
       const config :Workerd.Config = (
         v8Flags = ${JSON.stringify(flags)},
         services = [
-          (name = "main", worker = (modules = [(name = "worker.js", esModule = embed "worker.js")], compatibilityDate = "${COMPATIBILITY_DATE}")),
+          (name = "main", worker = (modules = [(name = "worker.js", esModule = embed "worker.js"), (name = "policy", text = embed "policy.txt")], compatibilityDate = "${COMPATIBILITY_DATE}")),
           (name = "internet", network = (allow = ["local"]))],
         sockets = [(name = "http", address = "127.0.0.1:${port}", http = (), service = "main")]);`,
   });
@@ -111,3 +118,7 @@ export async function cpuPerRequest(
   await Promise.all(Array.from({ length: connections }, connection));
   return (cpuTime(server) - before) / amount;
 }
+
+/** The least that a Worker can do with a decision request. */
+export const BARE =
+  "export default { async fetch(request) { await request.json(); return Response.json({ allowed: true }); } };";

@@ -1,6 +1,6 @@
 /** Whether a reply is a whole answer to this very request. A proxy's page, an echo or half a reply is none. */
 import * as z from "zod/mini";
-import { stringify } from "../functions/json/value.ts";
+import { stringify } from "../functions/json/stringify.ts";
 import { FORMATS, resultsIn } from "../functions/messages/formats.ts";
 import { mapTexts } from "../functions/messages/payload.ts";
 import { cleanResult } from "../functions/trust/clean.ts";

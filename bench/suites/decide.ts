@@ -1,9 +1,6 @@
 import { compiledFrom, projectFiles } from "../inputs.ts";
 import { figure, heading, race } from "../report.ts";
-import { bundle, cpuPerRequest, type Server, startWorker, toolgateEntry } from "../server.ts";
-
-const BARE =
-  "export default { async fetch(request) { await request.json(); return Response.json({ allowed: true }); } };";
+import { BARE, bundle, cpuPerRequest, type Server, startWorker, toolgateEntry } from "../server.ts";
 
 export async function decide(): Promise<void> {
   heading("An authenticated, allowed /v1/decide on workerd: CPU per request");

@@ -4,36 +4,42 @@ import { HEAVY_VALUES } from "../payloads.ts";
 import { figure, heading } from "../report.ts";
 import { bundle, post, startWorker, toolgateEntry } from "../server.ts";
 
-/** Local workerd has no memory limit, so V8 gets one. The rest of the 128 MB is left for the bodies' bytes. */
-const HEAP_MEGABYTES = 100;
+/** Local workerd has no memory limit, so V8 gets one: 100 MB in all. The rest of the 128 MB is for the bodies' bytes. */
+const HEAP = ["--max-old-space-size=88", "--max-semi-space-size=4"];
+
+const BODIES: Readonly<Record<string, (value: string) => string>> = {
+  stamp: (value) => `{"results":[{"content":${value}}]}`,
+  fence: (value) => `{"results":[{"content":${value}}]}`,
+  messages: (value) => `{"format":"openai-chat","messages":[{"role":"tool","content":${value}}]}`,
+};
 
 export async function memory(): Promise<void> {
   heading(
-    `Requests of 8 MiB on workerd, with V8's heap capped at ${HEAP_MEGABYTES} MB: status of stamp, fence and messages`,
+    "The largest accepted request of each shape, on workerd with a 100 MB heap: MiB for stamp, fence and messages",
   );
   const script = bundle(toolgateEntry(await compiledFrom(projectFiles(50, 10))));
-  const values = { rows: (bytes: number) => ordinaryRows(bytes * 0.97), ...HEAVY_VALUES };
+  let server = await startWorker(script, { flags: HEAP });
   let failures = 0;
-  for (const [name, make] of Object.entries(values)) {
-    const value = make(LIMITS.requestBytes - 200);
-    const results = `{"results":[{"content":${value}}]}`;
-    const bodies = {
-      stamp: results,
-      fence: results,
-      messages: `{"format":"openai-chat","messages":[{"role":"tool","content":${value}}]}`,
-    };
-    const statuses: string[] = [];
-    for (const [route, body] of Object.entries(bodies)) {
-      const server = await startWorker(script, [
-        `--max-old-space-size=${HEAP_MEGABYTES - 12}`,
-        "--max-semi-space-size=4",
-      ]);
+
+  async function largest(route: string, make: (bytes: number) => string): Promise<string> {
+    for (let bytes = LIMITS.requestBytes - 200; ; bytes *= 0.9) {
+      const body = make(bytes);
       const reply = await post(server, `/v1/${route}`, body).catch(() => undefined);
+      if (reply?.status === 413) continue;
+      if (reply?.status === 200) return (Buffer.byteLength(body) / 2 ** 20).toFixed(1);
+      // A refusal may close the connection under the next request, which is no lack of memory.
+      if (await post(server, "/healthz", "").catch(() => undefined)) return largest(route, make);
+      failures++;
       server.stop();
-      if (reply?.status !== 200 && reply?.status !== 413) failures++;
-      statuses.push(`${reply?.status ?? "out of memory"}`);
+      server = await startWorker(script, { flags: HEAP });
+      return "out of memory";
     }
-    console.log(`  ${name.padEnd(20)} ${statuses.join(", ")}`);
   }
+  for (const [name, make] of Object.entries({ rows: (bytes: number) => ordinaryRows(bytes * 0.97), ...HEAVY_VALUES })) {
+    const sizes: string[] = [];
+    for (const [route, wrap] of Object.entries(BODIES)) sizes.push(await largest(route, (bytes) => wrap(make(bytes))));
+    console.log(`  ${name.padEnd(20)} ${sizes.join(", ")}`);
+  }
+  server.stop();
   figure("requests that did not fit", failures, "", { atMost: 0 });
 }

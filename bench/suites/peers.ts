@@ -9,11 +9,8 @@ import { NotInstalled } from "../peers/install.ts";
 import { opa } from "../peers/opa.ts";
 import { type Facts, factsOf, type Library, type Question, type Service } from "../peers/peer.ts";
 import { figure, heading, race } from "../report.ts";
-import { bundle, cpuPerRequest, post, startWorker, toolgateEntry } from "../server.ts";
+import { BARE, bundle, cpuPerRequest, post, startWorker, toolgateEntry } from "../server.ts";
 import { built } from "./stamp.ts";
-
-const BARE =
-  "export default { async fetch(request) { await request.json(); return Response.json({ allowed: true }); } };";
 
 /** Every question, with toolgate's answer. */
 type Answers = ReadonlyMap<Question, boolean>;

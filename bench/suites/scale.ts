@@ -4,7 +4,11 @@ import { OUTPUT } from "../../tooling/compile/output.ts";
 import { measureCommand } from "../command.ts";
 import { folderWith, projectFiles } from "../inputs.ts";
 import { figure, heading, race } from "../report.ts";
-import { bundle, cpuTime, post, startWorker, toolgateEntry } from "../server.ts";
+import { bundle, cpuTime, post, startWorker } from "../server.ts";
+
+/** With the policy as a text module, as `wrangler.toml` has it. */
+const AS_DEPLOYED =
+  'import policy from "policy"; import { createWorker } from "./dist/functions/http/index.js"; export default createWorker(policy);';
 
 export async function scale(): Promise<void> {
   heading("20,000 tools and 5,000 configurations, against a tenth of each");
@@ -24,16 +28,18 @@ export async function scale(): Promise<void> {
   const [tenth, whole] = [readFileSync(join(small, OUTPUT), "utf8"), readFileSync(join(large, OUTPUT), "utf8")];
   figure(`output (${(whole.length / 1e6).toFixed(1)} MB)`, whole.length / tenth.length, "×", { atMost: 12 });
 
-  const startUp = (script: string) => async () => {
-    const server = await startWorker(script);
-    await post(server, "/v1/decide", '{"configuration":"configuration_0","tool":"tool_0"}');
-    const spent = cpuTime(server) / 1_000;
-    server.stop();
-    return spent;
-  };
+  const startUp =
+    (script: string, policy = "") =>
+    async () => {
+      const server = await startWorker(script, { policy });
+      await post(server, "/v1/decide", '{"configuration":"configuration_0","tool":"tool_0"}');
+      const spent = cpuTime(server) / 1_000;
+      server.stop();
+      return spent;
+    };
   const cpu = await race(7, {
     empty: startUp("export default { fetch: () => new Response() };"),
-    gate: startUp(bundle(toolgateEntry(JSON.parse(whole)))),
+    gate: startUp(bundle(AS_DEPLOYED), whole),
   });
   figure("CPU to the first answer, less workerd's own", cpu.gate - cpu.empty, "ms", { atMost: 100 });
 }

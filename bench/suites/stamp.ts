@@ -10,7 +10,7 @@ export async function stamp(): Promise<void> {
   heading("Parsing, stamping and serialising 1 MB of ordinary rows on Node");
   const { createGate } = await built<typeof import("../../functions/index.ts")>("index");
   const { parseExact } = await built<typeof import("../../functions/json/parse.ts")>("json/parse");
-  const { stringify } = await built<typeof import("../../functions/json/value.ts")>("json/value");
+  const { stringify } = await built<typeof import("../../functions/json/stringify.ts")>("json/stringify");
   const { CLEANING } = await built<typeof import("../../functions/trust/clean.ts")>("trust/clean");
   const gate = createGate(await compiledFrom(projectFiles(50, 10)));
   const text = ordinaryRows(1e6);

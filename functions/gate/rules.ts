@@ -66,9 +66,12 @@ export interface Configuration {
 
 const LISTS = ["disabledGroups", "tools", "providers", "skills", "configurations", "servers", "callers"] as const;
 
-/** Indexes the parsed `.toolgate/policy.json`. A value that this release does not know takes its strictest meaning. */
+/** Indexes `.toolgate/policy.json`, parsed or as text. A value that this release does not know takes its strictest meaning. */
 export function loadRules(input: unknown): Rules {
-  const compiled = input as CompiledPolicy | undefined;
+  // As text, a large policy loads several times faster than as the object literal that a bundler makes of JSON.
+  const compiled = (typeof input === "string" && input.startsWith("{") ? JSON.parse(input) : input) as
+    | CompiledPolicy
+    | undefined;
   if (compiled?.format !== COMPILED_FORMAT || !LISTS.every((list) => Array.isArray(compiled[list]))) {
     throw new ToolgateError(
       "invalid_policy",

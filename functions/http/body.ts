@@ -1,7 +1,6 @@
 import { LIMITS } from "../../schemas/vocabulary.ts";
 import { ToolgateError } from "../error.ts";
 
-/** Up to this declared size, a body is read in one call. */
 const SMALL = 64 * 1024;
 
 /** The text of a request or reply, refused as soon as it passes the limit, with or without a declared length. */
@@ -9,8 +8,9 @@ export async function readText(message: Request | Response): Promise<string> {
   const declared = Number(message.headers.get("content-length") ?? Number.NaN);
   if (declared > LIMITS.requestBytes) throw tooLarge();
   // The declared length of a compressed body says nothing about its size.
-  const isSmall = declared <= SMALL && !(message instanceof Response && message.headers.has("content-encoding"));
-  const bytes = isSmall ? await message.arrayBuffer() : await readChunks(message.body);
+  const isBounded =
+    declared <= LIMITS.requestBytes && !(message instanceof Response && message.headers.has("content-encoding"));
+  const bytes = isBounded ? await message.arrayBuffer() : await readChunks(message.body);
   // Outside a real server, nothing holds a body to its declared length.
   if (bytes.byteLength > LIMITS.requestBytes) throw tooLarge();
   try {

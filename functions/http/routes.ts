@@ -10,7 +10,7 @@ import {
 import { decide, listTools } from "../gate/decide.ts";
 import type { Configuration } from "../gate/rules.ts";
 import { parse, parseExact } from "../json/parse.ts";
-import { stringify } from "../json/value.ts";
+import { stringify } from "../json/stringify.ts";
 import { secureMessages } from "../messages/secure.ts";
 import { CLEANING } from "../trust/clean.ts";
 import { fence } from "../trust/fence.ts";

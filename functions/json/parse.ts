@@ -1,6 +1,6 @@
 import { LIMITS } from "../../schemas/vocabulary.ts";
 import { ToolgateError } from "../error.ts";
-import { endOfString, type Interest, search, stringAt, survey } from "./survey.ts";
+import { endOfString, type Interest, SCALAR_END, search, stringAt, survey } from "./survey.ts";
 import { type JsonObject, put, Verbatim } from "./value.ts";
 
 /** `JSON.parse` within the limits. */
@@ -14,7 +14,8 @@ export function parse(text: string): unknown {
 /** Like `parse`, but numbers keep their digits and keys their order. Write the result with `stringify`. */
 export function parseExact(text: string, interest?: Interest): unknown {
   return asJson(() => {
-    const spans = survey(text, interest);
+    const { spans, isLossless } = survey(text, interest);
+    if (isLossless) return JSON.parse(text);
     // The platform's parser is the only judge of syntax, so `build` may assume valid text.
     JSON.parse(text);
     return build(text, spans);
@@ -31,8 +32,6 @@ function asJson<T>(read: () => T): T {
     throw new ToolgateError("invalid_json", `The body is not valid JSON in UTF-8${position ? ` (${position})` : ""}.`);
   }
 }
-
-const SCALAR_END = /[\s,\]}]/g;
 
 function build(text: string, spans: readonly number[]): unknown {
   let at = 0;

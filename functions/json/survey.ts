@@ -13,13 +13,29 @@ export interface Interest {
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+const COMMA = 0x2c;
+const MINUS = 0x2d;
+/** Keeping such a key in its place takes the memory of this many values. */
+const INTEGER_KEY_WEIGHT = 4;
+export const SCALAR_END = /[\s,\]}]/g;
 
-/** Returns the start and end, in turn, of each largest array or object that holds nothing of interest. */
-export function survey(text: string, interest?: Interest): number[] {
+export interface Survey {
+  /** The start and end, in turn, of each largest array or object that holds nothing of interest. */
+  readonly spans: number[];
+  /** Whether `JSON.parse` would keep every number's digits and every key's place. Only known without an `Interest`. */
+  readonly isLossless: boolean;
+}
+
+export function survey(text: string, interest?: Interest): Survey {
   const spans: number[] = [];
-  const starts: number[] = [];
-  const marks: number[] = [];
-  let [size, depth, containers, lastOfInterest] = [0, 0, 0, -1];
+  // For each open container: where it starts, and the sizes to go back to if it proves to be of no interest.
+  const [starts, spanMarks, valueMarks]: [number[], number[], number[]] = [[], [], []];
+  let size = 0;
+  let depth = 0;
+  let containers = 0;
+  let values = 0;
+  let lastOfInterest = -1;
+  let isLossless = interest === undefined;
   let hintAt = interest ? search(interest.hint, text, 0) : text.length;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
@@ -29,25 +45,50 @@ export function survey(text: string, interest?: Interest): number[] {
         if (interest.matters(stringAt(text, at, end))) lastOfInterest = at;
         hintAt = search(interest.hint, text, end);
       }
+      if (mayBeIntegerKey(text, at, end)) {
+        isLossless = false;
+        values += INTEGER_KEY_WEIGHT;
+      }
       at = end - 1;
+    } else if (code === COMMA) {
+      values++;
     } else if (code === 0x5b || code === 0x7b) {
       starts[depth] = at;
-      marks[depth] = size;
+      spanMarks[depth] = size;
+      valueMarks[depth] = values++;
       if (++depth > LIMITS.nesting) throw tooDeep();
-      if (++containers > LIMITS.containers) {
-        throw new ToolgateError("too_large", `There are more than ${LIMITS.containers} arrays and objects. Send less.`);
-      }
+      if (++containers > LIMITS.containers) throw tooMany(LIMITS.containers, "arrays and objects");
     } else if ((code === 0x5d || code === 0x7d) && depth > 0) {
       const start = starts[--depth] as number;
       if (interest && depth >= interest.depth && lastOfInterest < start) {
-        size = marks[depth] as number;
+        values = valueMarks[depth] as number;
+        size = spanMarks[depth] as number;
         spans[size++] = start;
         spans[size++] = at + 1;
       }
+    } else if (isLossless && (isDigit(code) || code === MINUS)) {
+      const token = text.slice(at, search(SCALAR_END, text, at));
+      isLossless = `${Number(token)}` === token;
+      at += token.length - 1;
     }
   }
+  if (values > LIMITS.values) throw tooMany(LIMITS.values, "values");
   spans.length = size;
-  return spans;
+  return { spans, isLossless };
+}
+
+function isDigit(code: number): boolean {
+  return code >= 0x30 && code <= 0x39;
+}
+
+/** It starts with a digit, or an escape that may be one, and a colon may follow. */
+function mayBeIntegerKey(text: string, start: number, end: number): boolean {
+  const [first, next] = [text.charCodeAt(start + 1), text.charCodeAt(end)];
+  return (isDigit(first) || first === BACKSLASH) && (next === 0x3a || next <= 0x20);
+}
+
+function tooMany(limit: number, what: string): ToolgateError {
+  return new ToolgateError("too_large", `The JSON has more than ${limit} ${what}. Send less.`);
 }
 
 export function tooDeep(): ToolgateError {

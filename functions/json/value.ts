@@ -12,7 +12,12 @@ export class Verbatim {
 }
 
 /** JavaScript moves integer keys to the front, so the order of objects that have one is kept here. */
-const keyOrders = new WeakMap<object, string[]>();
+const ORDER = Symbol("order");
+type Ordered = { [ORDER]?: string[] };
+
+export function hasOwnOrder(object: object): boolean {
+  return ORDER in object;
+}
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Verbatim);
@@ -26,17 +31,20 @@ export function isComposite(value: unknown): value is object {
 export function keysOf(object: JsonObject): string[] {
   const keys = Object.keys(object);
   // The object's owner may have changed it since its order was recorded.
-  const order = keyOrders.get(object)?.filter((key) => Object.hasOwn(object, key));
+  const order = (object as Ordered)[ORDER]?.filter((key) => Object.hasOwn(object, key));
   return order?.length === keys.length ? order : keys;
 }
 
 /** Adds or replaces a key. Any name is safe, `__proto__` included. */
 export function put(object: JsonObject, key: string, value: unknown): void {
   const first = key.charCodeAt(0);
-  let order = keyOrders.get(object);
+  let order = (object as Ordered)[ORDER];
   if (order === undefined && first >= 0x30 && first <= 0x39) {
     order = Object.keys(object);
-    keyOrders.set(object, order);
+    Object.defineProperty(object, ORDER, { value: order });
+    // A huge index makes V8 keep integer keys in a table. Otherwise "1000" alone would cost a thousand slots.
+    object[0xfffffffe] = 0;
+    delete object[0xfffffffe];
   }
   if (order && !Object.hasOwn(object, key)) order.push(key);
   if (key !== "__proto__") object[key] = value;
@@ -50,21 +58,4 @@ export function plain(value: unknown): unknown {
   const ordinary = prototype === Object.prototype || prototype === Array.prototype || prototype === null;
   if (ordinary && typeof (value as JsonObject).toJSON !== "function") return value;
   return JSON.parse(JSON.stringify(value) ?? "null");
-}
-
-/** `JSON.stringify` for values from `parseExact`. */
-export function stringify(value: unknown): string {
-  if (typeof value === "bigint") return `${value}`;
-  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
-  if (value instanceof Verbatim) return value.text;
-  let text = "";
-  if (Array.isArray(value)) {
-    for (const item of value) text += `${text ? "," : ""}${stringify(item)}`;
-    return `[${text}]`;
-  }
-  for (const key of keysOf(value as JsonObject)) {
-    const member = (value as JsonObject)[key];
-    if (member !== undefined) text += `${text ? "," : ""}${JSON.stringify(key)}:${stringify(member)}`;
-  }
-  return `{${text}}`;
 }

@@ -2,7 +2,8 @@
 
 import { ToolgateError } from "../error.ts";
 import { logError } from "../http/log.ts";
-import { isObject, type JsonObject, stringify } from "../json/value.ts";
+import { stringify } from "../json/stringify.ts";
+import { isObject, type JsonObject } from "../json/value.ts";
 import { withoutDisguisedKeys } from "../trust/clean.ts";
 import { cleanError, sideMessage } from "./results.ts";
 import { errorMessage, RpcError, sameId, upstreamFault } from "./rpc.ts";

@@ -1,7 +1,8 @@
 /** One exchange with an upstream server, in bounded time. */
 import type { CompiledServer } from "../../schemas/compiled.ts";
 import type { Call } from "../http/call.ts";
-import { type JsonObject, stringify } from "../json/value.ts";
+import { stringify } from "../json/stringify.ts";
+import type { JsonObject } from "../json/value.ts";
 import { isEventStream, messagesOf } from "./events.ts";
 import { base64Header, type Outgoing } from "./request.ts";
 import { INTERNAL_ERROR, RpcError, upstreamFault } from "./rpc.ts";

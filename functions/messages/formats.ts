@@ -1,6 +1,7 @@
 /** Where each provider's API keeps tool calls and their results. */
 import type { MessageFormat } from "../../schemas/vocabulary.ts";
-import { isObject, type JsonObject, stringify } from "../json/value.ts";
+import { stringify } from "../json/stringify.ts";
+import { isObject, type JsonObject } from "../json/value.ts";
 
 export interface Format {
   /** The id and the tool name of each call in a message. */

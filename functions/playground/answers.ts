@@ -15,7 +15,7 @@ import { judge, outcomeOf, type Run } from "../gate/judge.ts";
 import { configurationNamed } from "../gate/rules.ts";
 import type { Call } from "../http/call.ts";
 import { parseExact } from "../json/parse.ts";
-import { stringify } from "../json/value.ts";
+import { stringify } from "../json/stringify.ts";
 import { fence } from "../trust/fence.ts";
 import { stamp } from "../trust/stamp.ts";
 import { withholdAll } from "../trust/withhold.ts";

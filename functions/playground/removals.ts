@@ -1,4 +1,5 @@
-import { isObject, keysOf, stringify } from "../json/value.ts";
+import { stringify } from "../json/stringify.ts";
+import { isObject, keysOf } from "../json/value.ts";
 import { claimsTier, clean } from "../trust/clean.ts";
 import { markersIn, stripMarkers } from "../trust/strip.ts";
 

@@ -29,29 +29,38 @@ const REPLACEMENTS: Readonly<Record<string, string>> = { "<": "‹", ">": "›",
 export function defang(input: string, key: string): string {
   const text = breakMarkers(input.replaceAll(key, "(key)"));
   const shadow = shadowOf(text);
-  let result = "";
-  let done = 0;
+  const result = editor(text);
   FANGS.lastIndex = 0;
   while (FANGS.test(shadow)) {
     const at = FANGS.lastIndex - 1;
-    result += text.slice(done, at) + REPLACEMENTS[shadow[at] as string];
-    done = at + 1;
+    result.replace(at, REPLACEMENTS[shadow[at] as string] as string);
     // The end of a token may also be the start of a role prefix.
     if (shadow[at] === ">") FANGS.lastIndex = at;
   }
-  return result + text.slice(done);
+  return result.text();
 }
 
 /** Serialising can put `[trust=` and a later `]` on one line, so no opening survives, closed or not. */
 function breakMarkers(text: string): string {
-  let result = "";
-  let done = 0;
+  const result = editor(text);
   for (let at = nextBracket(text, 0); at < text.length; at = nextBracket(text, at + 1)) {
-    if (!opensMarker(text, at)) continue;
-    result += `${text.slice(done, at)}(`;
-    done = at + 1;
+    if (opensMarker(text, at)) result.replace(at, "(");
   }
-  return result + text.slice(done);
+  return result.text();
+}
+
+/** Replaces single characters, from left to right. Pieces are joined in batches, since millions would not fit in memory. */
+function editor(original: string): { replace(at: number, replacement: string): void; text(): string } {
+  const pieces: string[] = [];
+  let joined = "";
+  let done = 0;
+  return {
+    replace(at, replacement) {
+      if (pieces.push(original.slice(done, at), replacement) > 4_096) joined += pieces.splice(0).join("");
+      done = at + 1;
+    },
+    text: () => joined + pieces.join("") + original.slice(done),
+  };
 }
 
 const LINE_BREAK = /[\v\f\u0085\u2028\u2029]|\\(?:[nrf]|u000b)/;

@@ -1,6 +1,6 @@
 import type { FenceReply, StampedResult, StampReply } from "../../schemas/replies.ts";
 import { LIMITS } from "../../schemas/vocabulary.ts";
-import { stringify } from "../json/value.ts";
+import { stringify } from "../json/stringify.ts";
 import { defang } from "./defang.ts";
 
 /** Renders stamped results as prompt text. */

@@ -1,7 +1,8 @@
 /** The stamp for results that travel as text, as they do in provider messages and in MCP. */
 import type { StampedResult } from "../../schemas/replies.ts";
 import { parseExact } from "../json/parse.ts";
-import { stringify, Verbatim } from "../json/value.ts";
+import { stringify } from "../json/stringify.ts";
+import { Verbatim } from "../json/value.ts";
 import { CLEANING, clean } from "./clean.ts";
 import { fenceText, unfence } from "./fence.ts";
 import { stripMarkers } from "./strip.ts";

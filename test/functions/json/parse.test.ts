@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { parseExact } from "../../../functions/json/parse.ts";
-import { stringify } from "../../../functions/json/value.ts";
+import { stringify } from "../../../functions/json/stringify.ts";
 import { CLEANING } from "../../../functions/trust/clean.ts";
 import { hostileJson } from "../../support/arbitraries.ts";
 

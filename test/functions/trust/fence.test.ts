@@ -75,7 +75,7 @@ function slowDefang(text) {
   return text
     .replace(/\[(?= *t *r *u *s *t *(_? *t *i *e *r *)?=)/gi, "(")
     .replace(/(?<=(^|[\n"'>]|[.!?] )[ #*_-]*(system|user)[ *_]*):/gi, " (quoted):")
-    .replace(/<(?= *(\||< *<|(\/ *)?(s|system|user) *>)|(s|system|user) )/gi, "‹")
+    .replace(/<(?= *(\||< *(<|(\/ *)?sys)|(\/ *)?(s|system|user) *>)|(s|system|user) )/gi, "‹")
     .replace(/\|>/g, "|›")
     .replace(/\[(?= *(\/ *)?inst *\])/gi, "(");
 }

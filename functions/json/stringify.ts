@@ -1,0 +1,28 @@
+import { hasOwnOrder, type JsonObject, keysOf, Verbatim } from "./value.ts";
+
+/** `JSON.stringify` for values from `parseExact`. */
+export function stringify(value: unknown): string {
+  return isOrdinary(value) ? (JSON.stringify(value) ?? "null") : written(value);
+}
+
+/** Whether the platform, which is several times faster, would write the same. */
+function isOrdinary(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return typeof value !== "bigint";
+  if (Array.isArray(value)) return value.every(isOrdinary);
+  if (value instanceof Verbatim || hasOwnOrder(value)) return false;
+  for (const key in value) if (!isOrdinary((value as JsonObject)[key])) return false;
+  return true;
+}
+
+function written(value: unknown): string {
+  if (typeof value === "bigint") return `${value}`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
+  if (value instanceof Verbatim) return value.text;
+  if (Array.isArray(value)) return `[${Array.from(value, written).join(",")}]`;
+  const members: string[] = [];
+  for (const key of keysOf(value as JsonObject)) {
+    const member = (value as JsonObject)[key];
+    if (member !== undefined) members.push(`${JSON.stringify(key)}:${written(member)}`);
+  }
+  return `{${members.join(",")}}`;
+}
