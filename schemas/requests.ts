@@ -10,7 +10,7 @@ const run = {
   selection: z.optional(z.array(z.string())),
 };
 
-export const fenceKey = z
+const fenceKey = z
   .string()
   .check(z.regex(/^[\w.~-]{16,128}$/, { error: "must be 16 to 128 characters of A-Z, a-z, 0-9, -, _, . and ~" }));
 

@@ -75,6 +75,8 @@ export const LIMITS = {
   requestBytes: 8 * 1024 * 1024,
   nesting: 256,
   results: 10_000,
+  /** Parts, such as text blocks, in the results of one request. Each grows by a fence. */
+  parts: 50_000,
   /** Items in one AuthZEN batch. All of them must fit one log line. */
   evaluations: 250,
   /** Arrays and objects in one request. 8 MiB of bare brackets would not fit a Worker's memory. */

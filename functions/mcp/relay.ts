@@ -37,7 +37,7 @@ function noAnswer(status: number): RpcError {
 }
 
 function unstampable(): RpcError {
-  return upstreamFault("sent a reply that cannot be stamped");
+  return upstreamFault("sent a reply that is too deep, or has too many parts, to be stamped");
 }
 
 /** Waits for the answer, and drops whatever comes before it. */

@@ -2,7 +2,7 @@
 import type { StampedResult } from "../../schemas/replies.ts";
 import { isObject, type JsonObject } from "../json/value.ts";
 import { objectsIn } from "../messages/formats.ts";
-import { mapTexts } from "../messages/payload.ts";
+import { limitParts, mapTexts } from "../messages/payload.ts";
 import { clean, cleanResult, withoutDisguisedKeys } from "../trust/clean.ts";
 import { defang } from "../trust/defang.ts";
 import { instructionFor, newKey } from "../trust/fence.ts";
@@ -37,6 +37,7 @@ export function toolResult(result: JsonObject, source: StampedResult, fence: boo
   if ((resultType !== "complete" && resultType !== "input_required") || (result.task ?? null) !== null || asksMore) {
     throw upstreamFault("answered with a task, or asked for sampling or roots, which are refused");
   }
+  limitParts([result.content]);
   const key = newKey();
   const content = mapTexts(result.content, fence ? (text) => secureText(source, text, key) : cleanText);
   const cleaned = cleanResult({ ...result, content });

@@ -13,7 +13,7 @@ import { limitResults, stamp } from "../trust/stamp.ts";
 import { cleanText, secureText } from "../trust/text.ts";
 import { indexesOf, reachOf, withhold } from "../trust/withhold.ts";
 import { FORMATS, type Format, objectsIn, payloadOf, resultsIn, withheldItem } from "./formats.ts";
-import { mapTexts } from "./payload.ts";
+import { limitParts, mapTexts } from "./payload.ts";
 
 export function secureMessages(
   rules: Rules,
@@ -63,6 +63,7 @@ function toolsById(format: Format, messages: unknown[]): Map<unknown, unknown> {
   }
   const results: JsonObject[] = messages.flatMap((message) => resultsIn(format, message));
   limitResults(results, "messages");
+  limitParts(results.map((result) => result[format.payload]));
   const answered = new Set<unknown>();
   for (const { [format.id]: id } of results) {
     if (answered.has(id)) tools.delete(id);

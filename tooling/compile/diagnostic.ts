@@ -3,7 +3,7 @@ import { type Place, positionOf } from "./source.ts";
 export type Severity = "error" | "warning" | "note";
 
 /** Every diagnostic's stable code, with its severity. */
-export const CODES = {
+const CODES = {
   "no-policy": "error",
   "unknown-environment": "error",
   "unreadable-file": "error",

@@ -60,7 +60,7 @@ export function checkKeys(policy: Policy, report: Report): void {
   }
 }
 
-export function groupsOf(catalog: LoadedCatalog): Set<string> {
+function groupsOf(catalog: LoadedCatalog): Set<string> {
   return new Set([...catalog.groups.keys(), ...Array.from(catalog.tools.values(), (tool) => tool.group)]);
 }
 

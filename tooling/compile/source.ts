@@ -15,7 +15,7 @@ export interface Place {
 
 export type Encoding = "utf-8" | "utf-16le" | "utf-16be";
 
-export const LARGEST_FILE = 16 * 1024 * 1024;
+const LARGEST_FILE = 16 * 1024 * 1024;
 
 /** YAML's own rule: a byte-order mark, or else the zero byte beside the first ASCII character. */
 export function encodingOf(bytes: Uint8Array): Encoding {

@@ -43,7 +43,7 @@ export interface YamlOptions {
 }
 
 /** Nodes that aliases may add to one file. Real files stay far below, and an alias bomb passes it at once. */
-export const LARGEST_EXPANSION = 2_000_000;
+const LARGEST_EXPANSION = 2_000_000;
 
 class TooLarge extends Error {}
 

@@ -65,6 +65,14 @@ describe.each([
     ["/v1/decide", nested(257), "key", 413, "too_deep"],
     ["/v1/fence", { results: Array(10_001).fill(0) }, "key", 413, "too_large", "results"],
     ["/v1/stamp", { results: [Array(500_000).fill([])] }, "key", 413, "too_large"],
+    ["/v1/fence", { results: [Array(600_000).fill(0)] }, "key", 413, "too_large"],
+    [
+      "/v1/messages",
+      { format: "openai-chat", messages: [{ role: "tool", content: Array(50_000).fill("") }] },
+      "key",
+      413,
+      "too_large",
+    ],
     ["/v1/nope", {}, "key", 404, "not_found"],
     ["/healthz", {}, "key", 405, "method_not_allowed"],
   ])("refuses with a problem document (%#: %s)", async (path, body, key, status, code, field = undefined) => {

@@ -8,7 +8,7 @@ import { encodingOf } from "../../compile/source.ts";
 export const LONGEST_RECORD = 4 * 1024 * 1024;
 
 /** Stands for a line that was too long, or for the place where a gzip stream broke. */
-export const TORN = '{"toolgate":';
+const TORN = '{"toolgate":';
 
 /** `-` is standard input. Lines come in batches, since a promise for each of a million is slow. */
 export async function* linesOf(path: string): AsyncGenerator<string[]> {
