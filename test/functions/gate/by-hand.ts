@@ -1,0 +1,37 @@
+import { loadRules } from "../../../functions/gate/rules.ts";
+
+const named = (entries, defaults) => Object.entries(entries).map(([name, entry]) => ({ name, ...defaults, ...entry }));
+
+/** A compiled policy written by hand. It loads faster than the compiler, and can hold what the compiler never writes. */
+export function byHand({
+  tools = {},
+  providers = {},
+  skills = {},
+  configurations = {},
+  servers = {},
+  callers = {},
+  ...rest
+}) {
+  return {
+    format: 1,
+    fallbackReach: "direct",
+    disabledGroups: [],
+    tools: named(tools, { group: "web", dataClass: "publicContent", labels: [], requiresAdmin: false, enabled: true }),
+    providers: named(providers, { approvedFor: [] }),
+    skills: named(skills, {}),
+    configurations: named(configurations, {
+      provider: "home",
+      fallbacks: [],
+      zone: "local",
+      approvedFor: [],
+      enforcement: "enforce",
+      allowedGroups: [],
+      skills: [],
+    }),
+    servers: named(servers, {}),
+    callers: named(callers, { keys: [], tokens: [], configurations: "*", admin: "never", operator: false }),
+    ...rest,
+  };
+}
+
+export const rulesOf = (policy) => loadRules(byHand(policy));

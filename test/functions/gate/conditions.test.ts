@@ -1,0 +1,297 @@
+import { describe, expect, it } from "vitest";
+import { decide, listTools, startRun } from "../../../functions/gate/decide.ts";
+import { explain } from "../../../functions/gate/explain.ts";
+import { hopsFrom } from "../../../functions/gate/route.ts";
+import { loadRules } from "../../../functions/gate/rules.ts";
+import { parseStop } from "../../../functions/gate/stop.ts";
+import { byHand, rulesOf } from "./by-hand.ts";
+
+const skills = { mine: { allowedTools: ["t"] }, other: { allowedTools: ["u"] }, empty: { allowedTools: [] } };
+
+/** Asks about tool `t` in configuration `c`. */
+function ask(question, { tool = {}, configuration = {}, disabledGroups = [], stop, name = "t", ...request }) {
+  const rules = rulesOf({ tools: { t: tool }, configurations: { c: configuration }, skills, disabledGroups });
+  return question(rules, startRun(rules, { configuration: "c", ...request }, stop && parseStop(rules, stop)), name);
+}
+const cloud = { zone: "externalGlobal" };
+
+describe("a decision", () => {
+  it.each([
+    ["local", 6],
+    ["privateHosted", 5],
+    ["externalEu", 4],
+    ["externalGlobal", 2],
+  ])("in zone %s allows the lowest %i classes", (zone, count) => {
+    const classes = [
+      "publicContent",
+      "editorContent",
+      "sourceCode",
+      "internalConfiguration",
+      "systemDiagnostics",
+      "secretAdjacent",
+    ];
+    for (const [index, dataClass] of classes.entries()) {
+      const allowed = index < count;
+      expect(ask(decide, { tool: { dataClass }, configuration: { zone } })).toEqual({
+        tool: "t",
+        allowed,
+        reason: allowed ? "none" : "trustZone",
+        observedOnly: false,
+        message: allowed
+          ? "Allowed."
+          : expect.stringMatching(`${dataClass} data.*zone ${zone}.*ceiling is ${classes[count - 1]}\\.$`),
+        dataClass,
+        zone,
+        ceiling: classes[count - 1],
+      });
+    }
+  });
+
+  it.each([
+    ["notRegistered", /no tool of this exact name/, { name: "T" }],
+    ["toolDisabled", /^The tool is disabled/, { tool: { enabled: false, requiresAdmin: true } }],
+    ["toolDisabled", /^Group web is disabled/, { disabledGroups: ["web"] }],
+    ["toolDisabled", /emergency stop/, { stop: "tool:t", tool: { requiresAdmin: true } }],
+    ["requiresAdmin", /admin/, { tool: { requiresAdmin: true }, configuration: { allowedGroups: ["x"] } }],
+    ["requiresAdmin", /admin/, { tool: { requiresAdmin: true }, user: { admin: false } }],
+    ["configurationGroup", /web .*allowed groups/, { configuration: { allowedGroups: ["x"] }, selection: [] }],
+    ["configurationGroup", /skills/, { configuration: { skills: ["other"] }, selection: [] }],
+    ["configurationGroup", /skills/, { configuration: { skills: ["empty"] } }],
+    ["notSelected", /selection/, { selection: [], tool: { dataClass: "sourceCode" }, configuration: cloud }],
+  ])("gives the first failure, %s (%s), in both modes and with nothing about zones", (reason, why, run) => {
+    for (const enforcement of ["enforce", "observe"]) {
+      expect(ask(decide, { ...run, configuration: { ...run.configuration, enforcement } })).toStrictEqual({
+        tool: run.name ?? "t",
+        allowed: false,
+        reason,
+        observedOnly: false,
+        message: expect.stringMatching(why),
+      });
+    }
+  });
+
+  it.each([
+    ["an admin's tool to an admin", { tool: { requiresAdmin: true }, user: { admin: true } }],
+    ["a listed group", { configuration: { allowedGroups: ["x", "web"] } }],
+    ["a tool in one of several skills", { configuration: { skills: ["empty", "mine", "other"] } }],
+    ["a selected tool", { selection: ["u", "t"] }],
+    ["a tool that the stop does not name", { stop: "tool:u" }],
+    ["approved labels", { tool: { labels: ["eu", "pii"] }, configuration: { approvedFor: ["eu", "pii", "x"] } }],
+  ])("allows %s", (_, run) => {
+    expect(ask(decide, run)).toMatchObject({ allowed: true, reason: "none" });
+  });
+
+  it.each([
+    ["trustZone", "sourceCode", "ceiling is editorContent"],
+    ["notApproved", "publicContent", "labelled eu, pii, .*not approved"],
+  ])("for %s is a denial, which observe waives and says so", (reason, dataClass, why) => {
+    const under = (enforcement) =>
+      ask(decide, {
+        tool: { dataClass, labels: ["eu", "pii"] },
+        configuration: { ...cloud, approvedFor: ["eu"], enforcement },
+      });
+    expect(under("enforce")).toMatchObject({
+      allowed: false,
+      reason,
+      observedOnly: false,
+      message: expect.stringMatching(why),
+    });
+    expect(under("observe")).toEqual({
+      ...under("enforce"),
+      allowed: true,
+      observedOnly: true,
+      message: expect.stringMatching(`${why}.*enforce would deny`),
+    });
+  });
+});
+
+it("a listing offers allowed and observed tools, and explains the rest only on request", () => {
+  const rules = rulesOf({
+    tools: { a: {}, b: { dataClass: "sourceCode" }, c: { enabled: false } },
+    configurations: { trial: { ...cloud, enforcement: "observe" } },
+  });
+  const run = startRun(rules, { configuration: "trial" });
+  expect(listTools(rules, run)).toStrictEqual({ tools: ["a", "b"], observed: ["b"] });
+  expect(listTools(rules, run, true)).toEqual({
+    tools: ["a", "b"],
+    observed: ["b"],
+    denied: [decide(rules, run, "c")],
+  });
+});
+
+it("a walk of the fallbacks ends at a configuration that has none, or is not defined", () => {
+  const configurations = new Map(Object.entries({ a: { fallbacks: ["b", "gone"] }, b: {} }));
+  expect(hopsFrom(configurations, "a", "chained").map(({ name }) => name)).toEqual(["a", "b", "gone"]);
+});
+
+describe("a compiled policy", () => {
+  const refusal = expect.objectContaining({
+    code: "invalid_policy",
+    message: expect.stringContaining("toolgate build"),
+  });
+
+  it.each(["format", "disabledGroups", "tools", "providers", "skills", "configurations", "servers", "callers"])(
+    "is refused with a wrong %s",
+    (key) => {
+      expect(() => loadRules({ ...byHand({}), [key]: 2 })).toThrow(refusal);
+    },
+  );
+
+  it("may be given as text, but not as a path", () => {
+    const compiled = byHand({ tools: { t: {} } });
+    expect(loadRules(JSON.stringify(compiled))).toEqual(loadRules(compiled));
+    expect(() => loadRules(".toolgate/policy.json")).toThrow(refusal);
+  });
+
+  it("is refused if it is missing", () => {
+    expect(() => loadRules(undefined)).toThrow(refusal);
+  });
+
+  it("names the configuration that it lacks", () => {
+    expect(() => startRun(rulesOf({}), { configuration: "gone" })).toThrow(
+      expect.objectContaining({
+        code: "unknown_configuration",
+        field: "configuration",
+        message: expect.stringContaining('"gone"'),
+      }),
+    );
+  });
+
+  it.each([
+    [{ tool: { enabled: "yes" } }, { reason: "toolDisabled" }],
+    [{ tool: { requiresAdmin: null } }, { reason: "requiresAdmin" }],
+    [
+      { tool: { dataClass: "harmless" }, configuration: { zone: "privateHosted" } },
+      { allowed: false, dataClass: "secretAdjacent" },
+    ],
+    [{ configuration: { zone: "moon" } }, { zone: "externalGlobal" }],
+    [{ configuration: { skills: ["gone"] } }, { reason: "configurationGroup" }],
+    [{ tool: { labels: ["pii"] }, configuration: { enforcement: "Enforce" } }, { observedOnly: true }],
+  ])("with the stray value in %j decides %j", (run, decision) => {
+    expect(ask(decide, run)).toMatchObject(decision);
+  });
+
+  it("gives each server its tools by their upstream names, and ignores a server that it lacks", () => {
+    const { servers } = rulesOf({
+      tools: { a: { mcp: { server: "hub", name: "up", pin: "p" } }, b: { mcp: { server: "gone", name: "b" } }, c: {} },
+      servers: { hub: { timeout: 5 } },
+    });
+    expect([...servers.values()]).toEqual([
+      { name: "hub", timeout: 5, tools: new Map([["up", expect.objectContaining({ name: "a", pin: "p" })]]) },
+    ]);
+  });
+});
+
+describe("the emergency stop", () => {
+  it.each([
+    ["tool:a", true, { tools: ["a"] }],
+    [" Tool : a:b ", true, { tools: ["a:b"] }],
+    ["group:a", true, { tools: ["b"] }],
+    ["group:web", true, { tools: ["a", "a:b", "m"] }],
+    ["server:hub", true, { tools: ["m"], servers: ["hub"] }],
+    ["server:idle", true, { servers: ["idle"] }],
+    ["caller:bot", true, { callers: ["bot"] }],
+    ["caller:a", false, { callers: ["a"] }],
+    ["server:a", false, { servers: ["a"] }],
+    ["tool:A", false, {}],
+    ["tool:hub", false, {}],
+    ["tool:web", false, {}],
+    ["a", false, {}],
+  ])("reads %j, which matches: %s", (entry, matches, { tools = [], servers = [], callers = [] }) => {
+    const rules = rulesOf({
+      tools: { a: {}, "a:b": {}, b: { group: "a" }, m: { mcp: { server: "hub", name: "up" } } },
+      servers: { hub: {}, idle: {} },
+      callers: { bot: {}, other: {} },
+    });
+    expect(parseStop(rules, entry)).toEqual({
+      tools: new Set(tools.map((name) => rules.tools.get(name))),
+      servers: new Set(servers),
+      callers: new Set(callers),
+      entries: [{ entry: entry.trim(), matches }],
+    });
+  });
+
+  it("splits at commas and line ends, and skips blanks", () => {
+    expect(parseStop(rulesOf({}), "a, ,b\rc\nd,").entries.map(({ entry }) => entry)).toEqual(["a", "b", "c", "d"]);
+  });
+});
+
+describe("an explanation", () => {
+  it("lists every condition in the gate's order, beside the decision", () => {
+    const { decision, conditions } = ask(explain, {});
+    expect(decision).toEqual(ask(decide, {}));
+    expect(conditions.map(({ name, holds, detail }) => [name, holds, detail])).toEqual([
+      ["registered", true, expect.stringContaining("group web")],
+      ["enabled", true, expect.stringMatching(/group is enabled.*tool is enabled/)],
+      ["permitted", true, expect.stringContaining("no admin")],
+      ["groups", true, expect.stringContaining("every group")],
+      ["skills", true, expect.stringContaining("No skill")],
+      ["ceiling", true, expect.stringMatching(/publicContent is within secretAdjacent.*local/)],
+      ["approved", true, expect.stringContaining("no label")],
+    ]);
+  });
+
+  it("has only one condition for an unknown tool", () => {
+    const { decision, conditions } = ask(explain, { name: "u" });
+    expect(conditions).toEqual([{ name: "registered", holds: false, detail: decision.message }]);
+  });
+
+  it.each([
+    ["enabled", false, /group is disabled.*tool is enabled/, { disabledGroups: ["web"] }],
+    ["enabled", false, /group is enabled.*tool is disabled/, { tool: { enabled: false } }],
+    ["enabled", false, /emergency stop/, { stop: "group:web" }],
+    ["permitted", false, /user is not one/, { tool: { requiresAdmin: true } }],
+    ["permitted", true, /user is one/, { tool: { requiresAdmin: true }, user: { admin: true } }],
+    ["groups", false, /web is not in allowedGroups/, { configuration: { allowedGroups: ["x"] } }],
+    ["skills", false, /is not in a skill/, { configuration: { skills: ["other"] } }],
+    ["selected", false, /is not in the run's selection/, { selection: [] }],
+    ["selected", true, /is in the run's selection/, { selection: ["t"] }],
+    [
+      "ceiling",
+      false,
+      /sourceCode is not within editorContent/,
+      { tool: { dataClass: "sourceCode" }, configuration: cloud },
+    ],
+    ["approved", false, /^Not every .* eu, pii/, { tool: { labels: ["eu", "pii"] } }],
+    ["approved", true, /^Every .* eu/, { tool: { labels: ["eu"] }, configuration: { approvedFor: ["eu"] } }],
+  ])("says that %s is %s: %s", (name, holds, detail, run) => {
+    const { conditions } = ask(explain, run);
+    expect(conditions.filter((each) => each.name === name || !each.holds)).toEqual([
+      { name, holds, detail: expect.stringMatching(detail) },
+    ]);
+  });
+
+  const routeFrom = (configuration, fallbackReach, zone) => {
+    const rules = rulesOf({
+      fallbackReach,
+      providers: { home: { zone: "local", approvedFor: ["pii"] }, eu: { zone: "externalEu" } },
+      configurations: {
+        a: { fallbacks: ["b", "c"], zone },
+        b: { fallbacks: ["a", "c", "d"] },
+        c: { provider: "eu" },
+        d: { provider: "gone", fallbacks: ["b"] },
+      },
+    });
+    return explain(rules, startRun(rules, { configuration }), "t").route;
+  };
+  const near = [
+    { configuration: "a", from: null, provider: "home", zone: "local", approvedFor: ["pii"] },
+    { configuration: "b", from: "a", provider: "home", zone: "local", approvedFor: ["pii"] },
+    { configuration: "c", from: "a", provider: "eu", zone: "externalEu", approvedFor: [] },
+  ];
+
+  it("follows direct fallbacks one level, and gives the way to the worst zone", () => {
+    expect(routeFrom("a", "direct", "externalEu")).toEqual({ stations: near, path: ["a", "c"] });
+  });
+
+  it("follows chained fallbacks through cycles, and distrusts an unknown provider", () => {
+    expect(routeFrom("a", "chained", "externalGlobal")).toEqual({
+      stations: [...near, { configuration: "d", from: "b", provider: "gone", zone: "externalGlobal", approvedFor: [] }],
+      path: ["a", "b", "d"],
+    });
+  });
+
+  it("stays at the start if no provider is in the configuration's zone", () => {
+    expect(routeFrom("a", "direct", "privateHosted").path).toEqual(["a"]);
+  });
+});

@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+// Only quick tests that run the sources in process. Stryker starts them afresh for every change that it makes.
+export default defineConfig({
+  test: {
+    include: [
+      "test/functions/gate/conditions.test.ts",
+      "test/functions/http/callers.test.ts",
+      "test/functions/trust/{disguises,results}.test.ts",
+    ],
+  },
+});
