@@ -6,8 +6,8 @@ import { ToolgateError } from "../error.ts";
 export interface Interest {
   /** Arrays and objects down to this level are always opened. */
   readonly depth: number;
-  /** A global pattern that matches somewhere in the JSON text of every string that `matters`. */
-  readonly hint: RegExp;
+  /** Global patterns. One of them matches in the JSON text of every string that `matters`. */
+  readonly hints: readonly RegExp[];
   readonly matters: (text: string) => boolean;
 }
 
@@ -36,14 +36,15 @@ export function survey(text: string, interest?: Interest): Survey {
   let values = 0;
   let lastOfInterest = -1;
   let isLossless = interest === undefined;
-  let hintAt = interest ? search(interest.hint, text, 0) : text.length;
+  const nextHint = finder(interest?.hints ?? [], text);
+  let hintAt = nextHint(0);
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) {
       const end = endOfString(text, at);
       if (interest && hintAt < end) {
         if (interest.matters(stringAt(text, at, end))) lastOfInterest = at;
-        hintAt = search(interest.hint, text, end);
+        hintAt = nextHint(end);
       }
       if (mayBeIntegerKey(text, at, end)) {
         isLossless = false;
@@ -75,6 +76,19 @@ export function survey(text: string, interest?: Interest): Survey {
   if (values > LIMITS.values) throw tooMany(LIMITS.values, "values");
   spans.length = size;
   return { spans, isLossless };
+}
+
+/** Finds the next match of any pattern. Searching for each on its own is faster than for their union. */
+function finder(patterns: readonly RegExp[], text: string): (from: number) => number {
+  const found = patterns.map(() => -1);
+  return (from) => {
+    let first = text.length;
+    for (let index = 0; index < patterns.length; index++) {
+      if ((found[index] as number) < from) found[index] = search(patterns[index] as RegExp, text, from);
+      first = Math.min(first, found[index] as number);
+    }
+    return first;
+  };
 }
 
 function isDigit(code: number): boolean {

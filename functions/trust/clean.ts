@@ -12,13 +12,15 @@ const RESULT_DEPTH = 3;
 const TIER_VALUES = new Set([...TIERS, "counsel_input"].flatMap((tier) => [tier, tier.replace("_", "")]));
 const LONGEST_NAME = Math.max(...[...TIER_VALUES, ...TIER_NAMES].map((name) => name.length));
 
-/** Printable ASCII needs no cleaning unless it spells "trust". A backslash is here for the escapes of JSON text. */
-const MAY_NEED_CLEANING = /[^\n\r -[\]-~]|t *r *u *s *t/i;
+/** Printable ASCII needs no cleaning unless it spells "trust". */
+const SPELLS_TRUST = /t *r *u *s *t/gi;
+const MAY_NEED_CLEANING = new RegExp(`${SPELLS_TRUST.source}|[^ -~]`, "i");
 
 /** Lets the JSON reader leave as text whatever `clean` would not change. */
 export const CLEANING: Interest = {
   depth: RESULT_DEPTH,
-  hint: new RegExp(MAY_NEED_CLEANING, "gi"),
+  // In JSON text, control characters and anything else may hide behind a backslash.
+  hints: [SPELLS_TRUST, /[\u007f-\uffff]/g, /\\/g],
   matters: (text) => tierName(text) !== undefined || stripMarkers(text) !== text,
 };
 

@@ -1,7 +1,7 @@
 /** Loads and validates `catalog/index.ts`. */
 import { Console } from "node:console";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { createJiti } from "jiti";
 import type * as z from "zod";
 import { quote } from "../../functions/error.ts";
@@ -37,7 +37,7 @@ export async function loadCatalog(root: string, report: Report): Promise<LoadedC
   let exported: unknown;
   try {
     if (!existsSync(join(root, CATALOG))) throw new Error("there is no such file");
-    exported = await importCatalog(join(root, CATALOG));
+    exported = await importCatalog(resolve(root, CATALOG));
   } catch (error) {
     const message = messageOf(error).split("\nRequire stack")[0]?.replaceAll(`${root}/`, "").replace(/\s+/g, " ");
     report("invalid-catalog", topOf(CATALOG), `The catalog cannot be loaded: ${message}`, fix);

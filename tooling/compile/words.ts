@@ -4,7 +4,10 @@ import { quote } from "../../functions/error.ts";
 
 /** `external-eu`, `External EU` and `externalEu` are one word. */
 export function looseForm(word: string): string {
-  return word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  return word
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
 }
 
 /** Comparisons that one finder makes before it settles for names of the same loose form. */

@@ -114,6 +114,7 @@ function joinFrom(text: string, start: number): string {
 function fixFor({ code, message, pos }: YAMLError, { text }: Source): string {
   if (/[^\S \t\r\n]/.test(text.slice(Math.max(0, pos[0] - 40), pos[1] + 40)))
     return "Replace the no-break or other unusual spaces near here with plain ones.";
+  if (/^\s*```/m.test(text)) return "Remove the ``` lines: they belong to Markdown, not to YAML.";
   if (code === "TAB_AS_INDENT") return "Indent with spaces: YAML forbids tabs, whose width is ambiguous.";
   if (/alias/i.test(message)) return 'A star that means "all" needs quotes: "*".';
   return "Check the indentation, the quotes and the space after each colon, here and on the line above.";

@@ -46,8 +46,8 @@ const MOST_SHOWN = 20;
 export function replayer(rules: Rules): { add(found: Found): void; lines: Impact["lines"]; impact(): Impact } {
   const lines = { read: 0, foreign: 0, torn: 0, otherEnvironment: 0 };
   const traffic = new Map<string, Traffic>();
-  let from: string | null = null;
-  let to: string | null = null;
+  let from = Infinity;
+  let to = -Infinity;
   let room = MOST_TALLIES;
 
   function replay(line: LogLine, tools: readonly string[], tallies: Tallies, byUser: boolean): void {
@@ -72,8 +72,9 @@ export function replayer(rules: Rules): { add(found: Found): void; lines: Impact
     const { environment } = rules.compiled;
     if (environment !== null && found.environment !== environment) return void lines.otherEnvironment++;
     lines.read++;
-    if (from === null || found.time < from) from = found.time;
-    if (to === null || found.time > to) to = found.time;
+    const time = Date.parse(found.time);
+    if (time < from) from = time;
+    if (time > to) to = time;
     for (const question of found.evaluations ?? [{}]) count({ ...found, ...question });
   }
 
@@ -111,8 +112,9 @@ export function replayer(rules: Rules): { add(found: Found): void; lines: Impact
     };
   }
 
+  const iso = (time: number): string | null => new Date(time).toJSON();
   const names = (): string[] => sorted([...rules.configurations.keys(), ...traffic.keys()]);
-  return { add, lines, impact: () => ({ lines, from, to, configurations: names().map(impactOf) }) };
+  return { add, lines, impact: () => ({ lines, from: iso(from), to: iso(to), configurations: names().map(impactOf) }) };
 }
 
 function breakages(tallies: Tallies | undefined): Breakage[] {
