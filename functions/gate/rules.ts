@@ -68,10 +68,7 @@ const LISTS = ["disabledGroups", "tools", "providers", "skills", "configurations
 
 /** Indexes `.toolgate/policy.json`, parsed or as text. A value that this release does not know takes its strictest meaning. */
 export function loadRules(input: unknown): Rules {
-  // As text, a large policy loads several times faster than as the object literal that a bundler makes of JSON.
-  const compiled = (typeof input === "string" && input.startsWith("{") ? JSON.parse(input) : input) as
-    | CompiledPolicy
-    | undefined;
+  const compiled = (typeof input === "string" ? fromText(input) : input) as CompiledPolicy | undefined;
   if (compiled?.format !== COMPILED_FORMAT || !LISTS.every((list) => Array.isArray(compiled[list]))) {
     throw new ToolgateError(
       "invalid_policy",
@@ -93,6 +90,15 @@ export function loadRules(input: unknown): Rules {
   for (const entry of compiled.configurations) configurations.set(entry.name, loadConfiguration(entry, skills));
   const providers = new Map(compiled.providers.map((provider) => [provider.name, provider]));
   return { compiled, tools, providers, configurations, servers };
+}
+
+/** As text, a large policy loads several times faster than as the object literal that a bundler makes of JSON. */
+function fromText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 function loadTool(tool: CompiledTool, disabledGroups: ReadonlySet<string>): Tool {

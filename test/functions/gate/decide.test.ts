@@ -87,7 +87,7 @@ it("onDecision hears each decision, and each observed tool of a listing", () => 
   ]);
 });
 
-it.each([undefined, {}, { ...policy(), format: 2 }, { ...policy(), tools: {} }])(
+it.each([undefined, "{broken", {}, { ...policy(), format: 2 }, { ...policy(), tools: {} }])(
   "refuses what is no compiled policy (%#)",
   (input) => {
     expect(() => createGate(input)).toThrow(/not a compiled policy/);
