@@ -57,7 +57,8 @@ export function inGroups(tool: Tool, { groups }: Configuration): boolean {
 }
 
 export function inSkills(tool: Tool, { skillLists }: Configuration): boolean {
-  return skillLists.length === 0 || skillLists.some((list) => list.has(tool.name));
+  for (const list of skillLists) if (list.has(tool.name)) return true;
+  return skillLists.length === 0;
 }
 
 export function isSelected(tool: Tool, selection: ReadonlySet<string> | undefined): boolean {

@@ -14,7 +14,13 @@ function isOrdinary(value: unknown): boolean {
   return true;
 }
 
+/** A call of `JSON.stringify` costs more than the look at a short string. */
+function quoted(text: string): string {
+  return /^[ !#-[\]-~]{0,64}$/.test(text) ? `"${text}"` : JSON.stringify(text);
+}
+
 function written(value: unknown): string {
+  if (typeof value === "string") return quoted(value);
   if (typeof value === "bigint") return `${value}`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
   if (value instanceof Verbatim) return value.text;
@@ -22,7 +28,7 @@ function written(value: unknown): string {
   const members: string[] = [];
   for (const key of keysOf(value as JsonObject)) {
     const member = (value as JsonObject)[key];
-    if (member !== undefined) members.push(`${JSON.stringify(key)}:${written(member)}`);
+    if (member !== undefined) members.push(`${quoted(key)}:${written(member)}`);
   }
   return `{${members.join(",")}}`;
 }

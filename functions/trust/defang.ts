@@ -12,12 +12,12 @@ const GAP = "[ \\0]*";
 const spelt = (words: string): string => `(?:${words.replace(/[a-z_](?=[a-z_])/g, "$&\\0*")})`;
 
 /** A line starts after a line break, and wherever a string, tag or sentence gives way. */
-const ROLE_PREFIX = `(?:^|[\\n\\r"'>›]|[.!?] )[ \\0#*_-]*${spelt(ROLES)}[ \\0*_]*:`;
+const ROLE_PREFIX = `:(?<=(?:^|[\\n\\r"'>›]|[.!?] )[ \\0#*_-]*${spelt(ROLES)}[ \\0*_]*:)`;
 const TOKEN = `<(?=${GAP}(?:\\||<${GAP}(?:<|(?:/${GAP})?${spelt("sys|toolgate")})|(?:/${GAP})?${spelt(TAGS)}${GAP}>)|${spelt(TAGS)} )`;
 const TOKEN_END = "\\|\\0*>";
 const BRACKETED_TOKEN = `\\[(?=${GAP}(?:/${GAP})?${spelt(BRACKETED)}${GAP}\\])`;
 
-/** Every match ends on the one character to replace. */
+/** Every match ends on the one character to replace, and starts on a rare one, which keeps the search quick. */
 const FANGS = new RegExp([TOKEN, TOKEN_END, BRACKETED_TOKEN, ROLE_PREFIX].join("|"), "gi");
 const REPLACEMENTS: Readonly<Record<string, string>> = { "<": "‹", ">": "›", "[": "(", ":": " (quoted):" };
 
@@ -34,8 +34,6 @@ export function defang(input: string, key: string): string {
   while (FANGS.test(shadow)) {
     const at = FANGS.lastIndex - 1;
     result.replace(at, REPLACEMENTS[shadow[at] as string] as string);
-    // The end of a token may also be the start of a role prefix.
-    if (shadow[at] === ">") FANGS.lastIndex = at;
   }
   return result.text();
 }
