@@ -40,6 +40,21 @@ test.each([
   ["an empty rule opts out", "litellm_settings: {fallbacks: [{a: []}], default_fallbacks: [c]}", "ollama"],
   ["a target may be an id or a model", "router_settings: {fallbacks: [{a: [b-1, openai/z]}]}", "groq ollama openai"],
   ["an unknown target has a provider", "router_settings: {fallbacks: [{a: [typo]}]}", "? ollama"],
+  [
+    "a target with any address of its own is unknown",
+    "router_settings: {fallbacks: [{a: [{model: b, base_url: far.test}]}]}",
+    "? ollama",
+  ],
+  [
+    "a pattern's rule does not replace the defaults",
+    '  - { model_name: "m/*", litellm_params: { model: "mistral/*" } }\nrouter_settings: {fallbacks: [{a: ["m/*"]}, {"m/*": [a]}], default_fallbacks: [c]}',
+    "mistral ollama openai",
+  ],
+  [
+    "an Ollama pattern serves cloud models too",
+    '  - { model_name: "o/*", litellm_params: { model: "ollama/*" } }\nrouter_settings: {fallbacks: [{a: [o/big-cloud]}]}',
+    "ollama ollama_cloud",
+  ],
   ["an alias hides a group", "router_settings: {model_group_alias: {a: c}}", "openai"],
   ["any deployment may serve", "  - { model_name: a, litellm_params: { model: gpt-4o } }", "ollama openai"],
   [
@@ -55,6 +70,23 @@ test("no secret is copied", async () => {
   const { root, plan } = await run(MODELS);
   expect(textOf(root) + JSON.stringify(plan)).not.toContain("hunter2");
   expect(textOf(root)).toContain("# http://box:11434\n");
+});
+
+test("a key beside a fallback's model is not taken for a name", async () => {
+  const { root, plan } = await run(
+    `${MODELS}  - { model_name: "openai/*", litellm_params: { model: "openai/*" } }\nrouter_settings: {fallbacks: [{model: b, api_key: hunter2}]}\n`,
+  );
+  expect(textOf(root) + JSON.stringify(plan)).not.toContain("hunter2");
+});
+
+test("the router's default address and the file's own region count", async () => {
+  const more =
+    "  - { model_name: d, litellm_params: { model: bedrock/x } }\nenvironment_variables: {AWS_REGION_NAME: eu-central-1}\n";
+  const { root } = await run(
+    `${MODELS}${more}router_settings: {default_litellm_params: {api_base: "https://far.test"}}\n`,
+  );
+  for (const place of ["litellm-ollama-box", "litellm-ollama-far.test", "eu-central-1"])
+    expect(textOf(root)).toContain(place);
 });
 
 test("a re-run keeps what people wrote, but no zone follows an endpoint that moved", async () => {

@@ -12,6 +12,15 @@ type Lookup = (name: string) => string | undefined;
 
 const ADDRESSES = ["api_base", "base_url", "azure_endpoint", "aws_bedrock_runtime_endpoint"];
 const LOCATIONS = ["aws_region_name", "region_name", "vertex_location", "vertex_project", "watsonx_region_name"];
+/** Parameters that can send a request elsewhere. */
+export const DESTINATIONS = [...ADDRESSES, ...LOCATIONS, "custom_llm_provider"];
+
+/** Where each cloud looks for its region when the deployment names none. */
+const LOCATION_VARIABLES = new Map([
+  ["bedrock", ["AWS_REGION_NAME", "AWS_REGION", "AWS_DEFAULT_REGION"]],
+  ["sagemaker", ["AWS_REGION_NAME", "AWS_REGION", "AWS_DEFAULT_REGION"]],
+  ["vertex_ai", ["VERTEXAI_LOCATION", "VERTEXAI_PROJECT"]],
+]);
 export const FROM_ENVIRONMENT = "os.environ/";
 
 /** `parameter` looks in the deployment, and `variable` in the file's own `environment_variables`. */
@@ -26,6 +35,7 @@ export function endpointOf(parameter: Lookup, variable: Lookup): Endpoint {
   const places = [
     ...addresses.flatMap((address) => resolved(address) ?? []).map(withoutSecrets),
     ...LOCATIONS.flatMap((name) => resolved(parameter(name)) ?? []),
+    ...(LOCATION_VARIABLES.get(adapter ?? "") ?? []).flatMap((name) => variable(name) ?? []),
     ...(adapter ? [] : [`model ${model}`]),
   ];
   const name = `litellm-${slug(adapter ?? "unknown")}`;

@@ -4,7 +4,7 @@ import { Failure } from "../../cli/command.ts";
 import { nameOf } from "../../compile/source.ts";
 import type { Node } from "../../compile/yaml.ts";
 import { at, entriesOf, itemsOf, textOf } from "./config.ts";
-import { type Endpoint, endpointOf, FROM_ENVIRONMENT } from "./endpoint.ts";
+import { DESTINATIONS, type Endpoint, endpointOf, FROM_ENVIRONMENT } from "./endpoint.ts";
 
 export interface Deployment {
   readonly group: string;
@@ -49,7 +49,8 @@ export function routerOf(configs: readonly Node[]): Router {
     "The file does not show fallbacks set on a request, key or team, models in LiteLLM's database, or environment variables that move an endpoint.",
   ];
 
-  function deploymentOf(item: Node): Deployment {
+  /** One for each endpoint that the item may lead to. */
+  function deploymentsOf(item: Node): Deployment[] {
     const group = textOf(at(item, "model_name"));
     const own = at(item, "litellm_params");
     const model = textOf(at(own, "model"));
@@ -57,28 +58,38 @@ export function routerOf(configs: readonly Node[]): Router {
       throw new Failure(`${nameOf(item.place)}: a deployment needs model_name and litellm_params.model.`);
     const credential = textOf(at(own, "litellm_credential_name"));
     const layers = [own, credentials.get(credential ?? ""), ...shared, ...all("litellm_settings")];
-    const parameter = (name: string): string | undefined =>
-      layers.map((layer) => textOf(at(layer, name))).find(Boolean);
     // Credentials in the database may bring an address of their own.
     const stored =
       credential && !credentials.has(credential)
         ? `${FROM_ENVIRONMENT}credential_${credential.replace(/\W/g, "_")}`
         : undefined;
-    const endpoint = endpointOf(
-      (name) => parameter(name) ?? (name === "api_base" ? stored : undefined),
-      (name) => textOf(variables.get(name)),
-    );
-    if (endpoint.description.includes(FROM_ENVIRONMENT))
-      notes.push(
-        `Provider ${quote(endpoint.id)} depends on a value outside the file, whose changes --check cannot see.`,
+    const endpointIn = (order: (Node | undefined)[], served: string): Endpoint =>
+      endpointOf(
+        (name) =>
+          name === "model"
+            ? served
+            : (order.map((layer) => textOf(at(layer, name))).find(Boolean) ??
+              (name === "api_base" ? stored : undefined)),
+        (name) => textOf(variables.get(name)),
       );
+    // The router's defaults may win over the deployment's own address, and a pattern may serve Ollama's cloud models.
+    const candidates = [layers, [...shared, ...layers]].flatMap((order) =>
+      [model, model.replace(/\*$/, "x-cloud")].map((served) =>
+        endpointIn(order, /^ollama/.test(model) ? served : model),
+      ),
+    );
+    const endpoints = [...new Map(candidates.map((endpoint) => [endpoint.id, endpoint])).values()];
+    for (const { id } of endpoints.filter(({ description }) => description.includes(FROM_ENVIRONMENT))) {
+      notes.push(`Provider ${quote(id)} depends on a value outside the file, whose changes --check cannot see.`);
+    }
     if (model.startsWith("auto_router/"))
       notes.push(`${quote(group)} picks its models at run time. Give its provider the worst of their zones.`);
     const fallbacks = [own, ...shared].flatMap((layer) => KINDS.flatMap((kind) => targetsOf(at(layer, kind))));
-    return { group, handles: [model, ...targetsOf(at(item, "model_info", "id"))], endpoint, fallbacks };
+    const handles = [model, ...targetsOf(at(item, "model_info", "id"))];
+    return endpoints.map((endpoint) => ({ group, handles, endpoint, fallbacks }));
   }
 
-  const deployments = all("model_list").flatMap(itemsOf).map(deploymentOf);
+  const deployments = all("model_list").flatMap(itemsOf).flatMap(deploymentsOf);
   if (deployments.length === 0)
     throw new Failure("The file has no model_list with a deployment. Name LiteLLM's config.yaml.");
   if (all("general_settings").some((section) => at(section, "pass_through_endpoints")))
@@ -96,8 +107,12 @@ export function routerOf(configs: readonly Node[]): Router {
 
 function tableOf(kind: string, node: Node | undefined): Table[] {
   const items = itemsOf(node);
-  const always = items.flatMap((item) => (item.kind === "map" ? targetsOf(at(item, "model")) : targetsOf(item)));
-  return items.length === 0 ? [] : [{ kind, rules: rulesOf(items.flatMap(entriesOf)), always }];
+  const always = items.flatMap((item) => (item.kind === "map" && !at(item, "model") ? [] : targetsOf(item)));
+  // Beside `model` stand parameters, keys among them, and not rules. Only a list can be a rule there.
+  const rules = items.flatMap((item) =>
+    entriesOf(item).filter(([, value]) => !at(item, "model") || value.kind === "list"),
+  );
+  return items.length === 0 ? [] : [{ kind, rules: rulesOf(rules), always }];
 }
 
 function rulesOf(entries: readonly [string, Node][]): Map<string, string[]> {
@@ -114,6 +129,8 @@ function targetsOf(node: Node | undefined): string[] {
     const model = at(item, "model");
     if (!model) return entriesOf(item).flatMap(([, value]) => (value.kind === "list" ? targetsOf(value) : []));
     // A target with an address of its own is none of the deployments, so it must stay unresolved.
-    return targetsOf(model).map((name) => (at(item, "api_base") ? `${name} at another address` : name));
+    return targetsOf(model).map((name) =>
+      DESTINATIONS.some((field) => at(item, field)) ? `${name} at another address` : name,
+    );
   });
 }

@@ -63,7 +63,9 @@ export function routesOf(router: Router): Map<string, Route> {
 
 function fallbacksOf({ tables, defaults }: Router, name: string): string[] {
   const bare = name.slice(name.indexOf("/") + 1);
-  const hasOwn = ({ rules }: Table): boolean => rules.has(name) || (KNOWN_PREFIX.test(name) && rules.has(bare));
+  // A key is no glob, so a pattern's own rule does not hold for the names that it serves.
+  const hasOwn = ({ rules }: Table): boolean =>
+    !name.includes("*") && (rules.has(name) || (KNOWN_PREFIX.test(name) && rules.has(bare)));
   const general = tables.filter(({ kind }) => kind === "fallbacks");
   return [
     ...tables.flatMap((table) => [
@@ -71,7 +73,7 @@ function fallbacksOf({ tables, defaults }: Router, name: string): string[] {
       ...(hasOwn(table) ? [] : (table.rules.get("*") ?? [])),
       ...table.always,
     ]),
-    ...(name !== "*" && general.length > 0 && general.every(hasOwn) ? [] : defaults),
+    ...(general.length > 0 && general.every(hasOwn) ? [] : defaults),
   ];
 }
 
