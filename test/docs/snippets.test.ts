@@ -60,7 +60,9 @@ test("every TypeScript block type-checks against the built package", async () =>
   expect({ code, output: stdout + stderr }).toEqual({ code: 0, output: "" });
 });
 
-test("the Python block has at most ten lines, and secures a conversation on workerd", async () => {
+const lacksPython = !process.env.CI && (await exec("python3", ["--version"])).code !== 0;
+
+test.skipIf(lacksPython)("the Python block has at most ten lines, and secures a conversation on workerd", async () => {
   const blocks = blocksIn("python");
   expect(blocks).toHaveLength(1);
   expect(blocks[0].code.trimEnd().split("\n").length).toBeLessThanOrEqual(10);
