@@ -6,7 +6,7 @@ import { folderWith, projectFiles } from "../inputs.ts";
 import { figure, heading, race } from "../report.ts";
 import { bundle, cpuTime, post, startWorker } from "../server.ts";
 
-/** With the policy as a text module, as `wrangler.toml` has it. */
+/** Minified and with the policy as a text module, as `wrangler.toml` has it. */
 const AS_DEPLOYED =
   'import policy from "policy"; import { createWorker } from "./dist/functions/http/index.js"; export default createWorker(policy);';
 
@@ -39,7 +39,7 @@ export async function scale(): Promise<void> {
     };
   const cpu = await race(7, {
     empty: startUp("export default { fetch: () => new Response() };"),
-    gate: startUp(bundle(AS_DEPLOYED), whole),
+    gate: startUp(bundle(AS_DEPLOYED, true), whole),
   });
   figure("CPU to the first answer, less workerd's own", cpu.gate - cpu.empty, "ms", { atMost: 100 });
 }

@@ -117,11 +117,14 @@ function loadTool(tool: CompiledTool, disabledGroups: ReadonlySet<string>): Tool
 }
 
 function loadConfiguration(entry: CompiledConfiguration, skills: ReadonlyMap<string, Set<string>>): Configuration {
+  const { zone, ceiling, ceilingRank } = inZone(ZONES.includes(entry.zone) ? entry.zone : DEFAULT_ZONE);
   return {
     name: entry.name,
     provider: entry.provider,
     fallbacks: entry.fallbacks,
-    ...inZone(ZONES.includes(entry.zone) ? entry.zone : DEFAULT_ZONE),
+    zone,
+    ceiling,
+    ceilingRank,
     approvedFor: entry.approvedFor,
     // The one exception to "strictest": a stray value must not start removing tools from production.
     enforce: entry.enforcement === "enforce",

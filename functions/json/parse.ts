@@ -1,6 +1,7 @@
 import { LIMITS } from "../../schemas/vocabulary.ts";
 import { ToolgateError } from "../error.ts";
-import { endOfString, type Interest, SCALAR_END, search, stringAt, survey } from "./survey.ts";
+import { dullSpans, type Interest, withoutSpans } from "./spans.ts";
+import { endOfString, SCALAR_END, search, stringAt, survey } from "./survey.ts";
 import { type JsonObject, put, Verbatim } from "./value.ts";
 
 /** `JSON.parse` within the limits. */
@@ -14,8 +15,9 @@ export function parse(text: string): unknown {
 /** Like `parse`, but numbers keep their digits and keys their order. Write the result with `stringify`. */
 export function parseExact(text: string, interest?: Interest): unknown {
   return asJson(() => {
-    const { spans, isLossless } = survey(text, interest);
-    if (isLossless) return JSON.parse(text);
+    const spans = interest ? dullSpans(text, interest) : [];
+    const isLossless = survey(withoutSpans(text, spans));
+    if (isLossless && spans.length === 0) return JSON.parse(text);
     // The platform's parser is the only judge of syntax, so `build` may assume valid text.
     JSON.parse(text);
     return build(text, spans);

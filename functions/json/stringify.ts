@@ -24,11 +24,16 @@ function written(value: unknown): string {
   if (typeof value === "bigint") return `${value}`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
   if (value instanceof Verbatim) return value.text;
-  if (Array.isArray(value)) return `[${Array.from(value, written).join(",")}]`;
+  if (Array.isArray(value)) return `[${joined(Array.from(value, written))}]`;
   const members: string[] = [];
   for (const key of keysOf(value as JsonObject)) {
     const member = (value as JsonObject)[key];
     if (member !== undefined) members.push(`${quoted(key)}:${written(member)}`);
   }
-  return `{${members.join(",")}}`;
+  return `{${joined(members)}}`;
+}
+
+/** Adding strings copies nothing, which suits a few large ones. Many are joined, which takes less memory. */
+function joined(texts: string[]): string {
+  return texts.length > 0 && texts.length < 8 ? texts.reduce((all, text) => `${all},${text}`) : texts.join(",");
 }

@@ -2,15 +2,6 @@
 import { LIMITS } from "../../schemas/vocabulary.ts";
 import { ToolgateError } from "../error.ts";
 
-/** Says which parts of a document its reader needs to see. The rest stays text. */
-export interface Interest {
-  /** Arrays and objects down to this level are always opened. */
-  readonly depth: number;
-  /** Global patterns. One of them matches in the JSON text of every string that `matters`. */
-  readonly hints: readonly RegExp[];
-  readonly matters: (text: string) => boolean;
-}
-
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const COMMA = 0x2c;
@@ -19,33 +10,16 @@ const MINUS = 0x2d;
 const INTEGER_KEY_WEIGHT = 4;
 export const SCALAR_END = /[\s,\]}]/g;
 
-export interface Survey {
-  /** The start and end, in turn, of each largest array or object that holds nothing of interest. */
-  readonly spans: number[];
-  /** Whether `JSON.parse` would keep every number's digits and every key's place. Only known without an `Interest`. */
-  readonly isLossless: boolean;
-}
-
-export function survey(text: string, interest?: Interest): Survey {
-  const spans: number[] = [];
-  // For each open container: where it starts, and the sizes to go back to if it proves to be of no interest.
-  const [starts, spanMarks, valueMarks]: [number[], number[], number[]] = [[], [], []];
-  let size = 0;
+/** Returns whether `JSON.parse` would keep every number's digits and every key's place. */
+export function survey(text: string): boolean {
   let depth = 0;
   let containers = 0;
   let values = 0;
-  let lastOfInterest = -1;
-  let isLossless = interest === undefined;
-  const nextHint = finder(interest?.hints ?? [], text);
-  let hintAt = nextHint(0);
+  let isLossless = true;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) {
       const end = endOfString(text, at);
-      if (interest && hintAt < end) {
-        if (interest.matters(stringAt(text, at, end))) lastOfInterest = at;
-        hintAt = nextHint(end);
-      }
       if (mayBeIntegerKey(text, at, end)) {
         isLossless = false;
         values += INTEGER_KEY_WEIGHT;
@@ -54,19 +28,10 @@ export function survey(text: string, interest?: Interest): Survey {
     } else if (code === COMMA) {
       values++;
     } else if (code === 0x5b || code === 0x7b) {
-      starts[depth] = at;
-      spanMarks[depth] = size;
-      valueMarks[depth] = values++;
-      if (++depth > LIMITS.nesting) throw tooDeep();
-      if (++containers > LIMITS.containers) throw tooMany(LIMITS.containers, "arrays and objects");
-    } else if ((code === 0x5d || code === 0x7d) && depth > 0) {
-      const start = starts[--depth] as number;
-      if (interest && depth >= interest.depth && lastOfInterest < start) {
-        values = valueMarks[depth] as number;
-        size = spanMarks[depth] as number;
-        spans[size++] = start;
-        spans[size++] = at + 1;
-      }
+      values++;
+      checkContainers(++depth, ++containers);
+    } else if (code === 0x5d || code === 0x7d) {
+      depth--;
     } else if (isLossless && (isDigit(code) || code === MINUS)) {
       const token = text.slice(at, search(SCALAR_END, text, at));
       isLossless = `${Number(token)}` === token;
@@ -74,21 +39,12 @@ export function survey(text: string, interest?: Interest): Survey {
     }
   }
   if (values > LIMITS.values) throw tooMany(LIMITS.values, "values");
-  spans.length = size;
-  return { spans, isLossless };
+  return isLossless;
 }
 
-/** Finds the next match of any pattern. Searching for each on its own is faster than for their union. */
-function finder(patterns: readonly RegExp[], text: string): (from: number) => number {
-  const found = patterns.map(() => -1);
-  return (from) => {
-    let first = text.length;
-    for (let index = 0; index < patterns.length; index++) {
-      if ((found[index] as number) < from) found[index] = search(patterns[index] as RegExp, text, from);
-      first = Math.min(first, found[index] as number);
-    }
-    return first;
-  };
+export function checkContainers(depth: number, containers: number): void {
+  if (depth > LIMITS.nesting) throw tooDeep();
+  if (containers > LIMITS.containers) throw tooMany(LIMITS.containers, "arrays and objects");
 }
 
 function isDigit(code: number): boolean {

@@ -59,3 +59,14 @@ export function plain(value: unknown): unknown {
   if (ordinary && typeof (value as JsonObject).toJSON !== "function") return value;
   return JSON.parse(JSON.stringify(value) ?? "null");
 }
+
+/** A copy with some keys changed or added. Unlike a spread, it keeps integer keys in order, and cheap. */
+export function copyOf(
+  object: JsonObject,
+  changes: JsonObject = {},
+  keep: (key: string) => boolean = () => true,
+): JsonObject {
+  const copy: JsonObject = {};
+  for (const key of keysOf(object)) if (keep(key)) put(copy, key, object[key]);
+  return Object.assign(copy, changes);
+}

@@ -1,6 +1,6 @@
 /** What an upstream says, made fit for the client. */
 import type { StampedResult } from "../../schemas/replies.ts";
-import { isObject, type JsonObject } from "../json/value.ts";
+import { copyOf, isObject, type JsonObject, put } from "../json/value.ts";
 import { objectsIn } from "../messages/formats.ts";
 import { limitParts, mapTexts } from "../messages/payload.ts";
 import { clean, cleanResult, withoutDisguisedKeys } from "../trust/clean.ts";
@@ -43,7 +43,7 @@ export function toolResult(result: JsonObject, source: StampedResult, fence: boo
   const cleaned = cleanResult({ ...result, content });
   if (Array.isArray(cleaned.content)) {
     cleaned.content = objectsIn(cleaned.content).map((block) =>
-      block._meta === undefined ? block : { ...block, _meta: foreignMeta(block) },
+      block._meta === undefined ? block : copyOf(block, { _meta: foreignMeta(block) }),
     );
   }
   // The state is the upstream's own, maybe signed, and goes back to it unread.
@@ -54,9 +54,7 @@ export function toolResult(result: JsonObject, source: StampedResult, fence: boo
 
 /** `_meta` without our key, in any spelling. */
 function foreignMeta(owner: JsonObject): JsonObject {
-  return Object.fromEntries(
-    Object.entries(objectAt(owner, "_meta")).filter(([key]) => !foldWord(key, 40)?.startsWith("toolgate/")),
-  );
+  return copyOf(objectAt(owner, "_meta"), {}, (key) => !foldWord(key, 40)?.startsWith("toolgate/"));
 }
 
 /** Only the fields that JSON-RPC knows, and always a valid error. */
@@ -74,15 +72,15 @@ export function cleanError({ code, message, data }: JsonObject): JsonObject {
 export function cleanDefinition(definition: JsonObject): JsonObject {
   const cleaned = cleanResult(definition);
   if (cleaned._meta !== undefined) cleaned._meta = foreignMeta(cleaned);
-  return { ...cleaned, inputSchema: withoutMarkers(definition.inputSchema) };
+  return Object.assign(cleaned, { inputSchema: withoutMarkers(definition.inputSchema) });
 }
 
 function withoutMarkers(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutMarkers);
   if (!isObject(value)) return clean(value);
-  return Object.fromEntries(
-    Object.entries(withoutDisguisedKeys(value)).map(([key, member]) => [key, withoutMarkers(member)]),
-  );
+  const copy = copyOf(withoutDisguisedKeys(value));
+  for (const key of Object.keys(copy)) put(copy, key, withoutMarkers(copy[key]));
+  return copy;
 }
 
 const RELAYED_NOTIFICATIONS = new Set<unknown>([

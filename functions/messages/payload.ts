@@ -1,6 +1,6 @@
 import { LIMITS } from "../../schemas/vocabulary.ts";
 import { ToolgateError } from "../error.ts";
-import { isObject, type JsonObject } from "../json/value.ts";
+import { copyOf, isObject } from "../json/value.ts";
 import { withoutDisguisedKeys } from "../trust/clean.ts";
 
 // Besides text parts: documents, search results, embedded resources, and the output of a shell call.
@@ -13,7 +13,7 @@ export function mapTexts(payload: unknown, change: Change, changeLabel?: Change)
   if (typeof payload === "string") return change(payload);
   if (Array.isArray(payload)) return payload.map((part) => mapTexts(part, change, changeLabel));
   if (!isObject(payload)) return payload;
-  const part: JsonObject = { ...withoutDisguisedKeys(payload) };
+  const part = copyOf(withoutDisguisedKeys(payload));
   for (const field of TEXT_FIELDS) {
     const isAddress = field === "source" && typeof part.source === "string";
     if (part[field] !== undefined && !isAddress) part[field] = mapTexts(part[field], change, changeLabel);

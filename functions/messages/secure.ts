@@ -5,7 +5,7 @@ import { MESSAGE_FORMATS, type Outcome } from "../../schemas/vocabulary.ts";
 import { ToolgateError } from "../error.ts";
 import type { Configuration, Rules } from "../gate/rules.ts";
 import { stringify } from "../json/stringify.ts";
-import { isObject, type JsonObject, plain } from "../json/value.ts";
+import { copyOf, isObject, type JsonObject, plain } from "../json/value.ts";
 import { cleanResult, withoutDisguisedKeys } from "../trust/clean.ts";
 import { defang } from "../trust/defang.ts";
 import { instructionFor, newKey } from "../trust/fence.ts";
@@ -43,14 +43,14 @@ export function secureMessages(
       (text) => secureText(source, text, key),
       (text) => defang(cleanText(text), key),
     );
-    const result = cleanResult(payload === undefined ? fields : { ...fields, [format.payload]: payload });
-    return typeof id === "string" ? { ...result, [format.id]: id } : result;
+    const result = cleanResult(payload === undefined ? fields : copyOf(fields, { [format.payload]: payload }));
+    return typeof id === "string" ? Object.assign(result, { [format.id]: id }) : result;
   }
 
   const messages = received.map((message, index) => {
     if (!format.nested) return secure(message, index);
     if (!isObject(message) || resultsIn(format, message).length === 0) return message;
-    return { ...message, content: (message.content as unknown[]).map((block) => secure(block, index)) };
+    return copyOf(message, { content: (message.content as unknown[]).map((block) => secure(block, index)) });
   });
   return { messages, key, instruction: instructionFor(key), ...(configuration && indexesOf(outcomes)) };
 }

@@ -1,7 +1,8 @@
 /** Steps 1 and 2 of the stamp, over a whole value: markers go, and so do keys that claim a tier. */
 import { LIMITS, TIERS } from "../../schemas/vocabulary.ts";
-import { type Interest, tooDeep } from "../json/survey.ts";
-import { isComposite, type JsonObject, keysOf, plain, put } from "../json/value.ts";
+import type { Interest } from "../json/spans.ts";
+import { tooDeep } from "../json/survey.ts";
+import { copyOf, isComposite, type JsonObject, keysOf, plain, put } from "../json/value.ts";
 import { foldWord } from "./fold.ts";
 import { TIER_NAMES } from "./marker.ts";
 import { stripMarkers } from "./strip.ts";
@@ -19,8 +20,7 @@ const MAY_NEED_CLEANING = new RegExp(`${SPELLS_TRUST.source}|[^ -~]`, "i");
 /** Lets the JSON reader leave as text whatever `clean` would not change. */
 export const CLEANING: Interest = {
   depth: RESULT_DEPTH,
-  // In JSON text, control characters and anything else may hide behind a backslash.
-  hints: [SPELLS_TRUST, /[\u007f-\uffff]/g, /\\/g],
+  hint: SPELLS_TRUST,
   matters: (text) => tierName(text) !== undefined || stripMarkers(text) !== text,
 };
 
@@ -42,9 +42,7 @@ export function cleanResult(result: JsonObject): JsonObject {
 /** For objects of a protocol, whose keys have meaning: cleaning would turn `te[trust=x]xt` into a `text` that nobody checked. */
 export function withoutDisguisedKeys(object: JsonObject): JsonObject {
   const isPlain = (key: string): boolean => stripMarkers(key) === key;
-  return Object.keys(object).every(isPlain)
-    ? object
-    : Object.fromEntries(Object.entries(object).filter(([key]) => isPlain(key)));
+  return Object.keys(object).every(isPlain) ? object : copyOf(object, {}, isPlain);
 }
 
 function cleanArray(items: unknown[], depth: number): unknown[] {

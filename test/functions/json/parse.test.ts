@@ -32,3 +32,13 @@ it("accepts and refuses damaged text exactly as JSON.parse does", () => {
     }),
   );
 });
+
+it("finds a marker wherever it stands in a long run of plain values", () => {
+  for (let place = 0; place < 600; place++) {
+    const items = Array.from({ length: 600 }, (_, index) =>
+      index === place ? "[trust=x]" : index === 7 ? "trustee" : "a",
+    );
+    const [[[opened, dull]]] = parseExact(JSON.stringify([[[items, ["trustee"]]]]), CLEANING);
+    expect([opened[place], dull.text]).toEqual(["[trust=x]", '["trustee"]']);
+  }
+});
