@@ -13,7 +13,7 @@ import {
   toolsRequest,
 } from "../schemas/requests.ts";
 import { decide, listTools, startRun } from "./gate/decide.ts";
-import { type Configuration, configurationNamed, loadRules } from "./gate/rules.ts";
+import { destinationNamed, loadRules } from "./gate/rules.ts";
 import { secureMessages } from "./messages/secure.ts";
 import { fence } from "./trust/fence.ts";
 import { stampAll } from "./trust/stamp.ts";
@@ -66,10 +66,8 @@ export interface GateOptions {
  */
 export function createGate(compiled: unknown, { onDecision }: GateOptions = {}): Gate {
   const rules = loadRules(compiled);
-  const destinationOf = ({ configuration }: Pick<StampRequest, "configuration">): Configuration | undefined =>
-    configuration === undefined ? undefined : configurationNamed(rules, configuration);
   const stamp = (request: StampRequest): StampReply =>
-    withholdAll(rules, destinationOf(request), stampAll(rules, request.results));
+    withholdAll(rules, destinationNamed(rules, request.configuration), stampAll(rules, request.results));
   return {
     decide(body) {
       const request = validateDecide(body);
@@ -91,7 +89,7 @@ export function createGate(compiled: unknown, { onDecision }: GateOptions = {}):
     },
     messages(body) {
       const request = validate(messagesRequest, body);
-      return secureMessages(rules, destinationOf(request), request);
+      return secureMessages(rules, destinationNamed(rules, request.configuration), request);
     },
   };
 }

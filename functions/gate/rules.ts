@@ -143,3 +143,8 @@ export function configurationNamed(rules: Rules, name: string): Configuration {
   if (configuration) return configuration;
   throw new ToolgateError("unknown_configuration", `The policy has no configuration ${quote(name)}.`, "configuration");
 }
+
+/** Where results are going, if a request says. */
+export function destinationNamed(rules: Rules, name: string | undefined): Configuration | undefined {
+  return name === undefined ? undefined : configurationNamed(rules, name);
+}

@@ -2,6 +2,7 @@
 import type { CompiledPolicy } from "../../schemas/compiled.ts";
 import type { LogLine } from "../../schemas/log.ts";
 import { LIMITS } from "../../schemas/vocabulary.ts";
+import { escaped } from "../error.ts";
 import type { Caller } from "./callers.ts";
 
 /** What a route adds to the line as it learns it. */
@@ -68,8 +69,5 @@ function shortened(line: LogLine): string {
 
 /** JSON leaves some characters raw that break a line or steer a terminal. */
 function oneLine(value: object, replacer?: (key: string, value: unknown) => unknown): string {
-  return JSON.stringify(value, replacer).replace(
-    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return JSON.stringify(value, replacer).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, escaped);
 }

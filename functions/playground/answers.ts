@@ -12,7 +12,7 @@ import {
 import { decideTool } from "../gate/decide.ts";
 import { type Explanation, explain, type Route, routeOf } from "../gate/explain.ts";
 import { judge, outcomeOf, type Run } from "../gate/judge.ts";
-import { configurationNamed } from "../gate/rules.ts";
+import { configurationNamed, destinationNamed } from "../gate/rules.ts";
 import type { Call } from "../http/call.ts";
 import { parseExact } from "../json/parse.ts";
 import { stringify } from "../json/stringify.ts";
@@ -116,14 +116,9 @@ export const ANSWERS: { [Name in keyof Answers]: (call: Call, body: unknown) => 
 
   stamp({ rules }, body) {
     const { text, configuration } = validate(trialRequest, body);
-    // Plain text is a result too, but broken JSON should be said to be broken.
-    const received = /^\s*\{/.test(text) || isJson(text) ? parseExact(text) : text;
+    const received = resultIn(text);
     const stamped = stamp(rules, received);
-    const reply = withholdAll(
-      rules,
-      configuration === undefined ? undefined : configurationNamed(rules, configuration),
-      [stamped],
-    );
+    const reply = withholdAll(rules, destinationNamed(rules, configuration), [stamped]);
     const { text: fenced, instruction } = fence(reply);
     const reach = reply.withheld?.length ? "denied" : reply.observed?.length ? "observed" : "allowed";
     return {
@@ -137,11 +132,12 @@ export const ANSWERS: { [Name in keyof Answers]: (call: Call, body: unknown) => 
   },
 };
 
-function isJson(text: string): boolean {
+/** Plain text is a result too, but a broken JSON object should be said to be broken. */
+function resultIn(text: string): unknown {
   try {
-    parseExact(text);
-    return true;
-  } catch {
-    return false;
+    return parseExact(text);
+  } catch (error) {
+    if (/^\s*\{/.test(text)) throw error;
+    return text;
   }
 }

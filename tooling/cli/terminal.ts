@@ -1,5 +1,6 @@
 /** Writing to a terminal. Users' text goes through `printable`, so it cannot steer the terminal or a CI runner. */
 import picocolors from "picocolors";
+import { escaped } from "../../functions/error.ts";
 
 /** Colour follows the terminal, not the CI variable, so that piped output is plain. */
 export const colour: ReturnType<typeof picocolors.createColors> = picocolors.createColors(
@@ -9,10 +10,7 @@ export const colour: ReturnType<typeof picocolors.createColors> = picocolors.cre
 /** One line of text, with control characters shown as escapes. */
 export function printable(text: string): string {
   return text
-    .replace(
-      /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
-      (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`,
-    )
+    .replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, escaped)
     .replace(/^(\s*):(?=:)/, "$1\\u003a")
     .replaceAll("##[", "#\\u0023[");
 }

@@ -11,8 +11,8 @@ import {
 } from "../../schemas/policy.ts";
 import type { Report } from "./diagnostic.ts";
 import { readDocument, type Salvaged } from "./read.ts";
-import { type Source, topOf } from "./source.ts";
-import { type Member, memberOf, type Node, parseYaml, reportDuplicate } from "./yaml.ts";
+import type { Source } from "./source.ts";
+import { type Member, memberOf, type Node, parseOwnFile, reportDuplicate } from "./yaml.ts";
 
 /** A setting or an entry, with the YAML that it came from. */
 export interface Defined<T> extends Member {
@@ -31,9 +31,7 @@ export function readPolicy(sources: readonly Source[], report: Report): Policy {
   const policy = {} as Policy;
   for (const section of SECTIONS) policy[section] = new Map();
   for (const source of sources) {
-    const { documents, broken } = parseYaml(source, report);
-    if (documents.length === 0 && !broken)
-      report("empty-file", topOf(source), "The file says nothing.", "Restore it, or remove it.");
+    const { documents, broken } = parseOwnFile(source, report);
     // What a broken file defines still counts, or every reference to it would be an error too.
     for (const document of documents) addDocument(policy, document, broken ? () => {} : report);
   }

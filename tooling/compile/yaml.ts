@@ -111,6 +111,14 @@ function joinFrom(text: string, start: number): string {
   return closed ? text.slice(0, start) + rest : text;
 }
 
+/** A policy or test file. One that says nothing may have been cut short, so it gets a warning. */
+export function parseOwnFile(source: Source, report: Report): Parsed {
+  const parsed = parseYaml(source, report);
+  if (parsed.documents.length === 0 && !parsed.broken)
+    report("empty-file", topOf(source), "The file says nothing.", "Restore it, or remove it.");
+  return parsed;
+}
+
 function fixFor({ code, message, pos }: YAMLError, { text }: Source): string {
   if (/[^\S \t\r\n]/.test(text.slice(Math.max(0, pos[0] - 40), pos[1] + 40)))
     return "Replace the no-break or other unusual spaces near here with plain ones.";

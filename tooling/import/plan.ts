@@ -1,7 +1,9 @@
 /** What an import would do. Nothing is written until it is applied. */
+
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { escaped } from "../../functions/error.ts";
 import { replaceFile } from "../compile/output.ts";
 import { encodeLike, readSource, type Source } from "../compile/source.ts";
 
@@ -45,6 +47,5 @@ export function freeName(wanted: string, isTaken: (name: string) => boolean): st
 
 /** A string literal for YAML or TypeScript, in which nothing is hidden from a reviewer. */
 export function literal(text: string): string {
-  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return JSON.stringify(text).replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (found) => found.split("").map(escaped).join(""));
 }

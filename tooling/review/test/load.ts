@@ -5,8 +5,7 @@ import type { Report } from "../../compile/diagnostic.ts";
 import { readYamlFiles, TESTS } from "../../compile/files.ts";
 import type { Defined } from "../../compile/policy.ts";
 import { readDocument } from "../../compile/read.ts";
-import { topOf } from "../../compile/source.ts";
-import { type Member, memberOf, parseYaml, reportDuplicate } from "../../compile/yaml.ts";
+import { type Member, memberOf, parseOwnFile, reportDuplicate } from "../../compile/yaml.ts";
 
 /** Whole only if nothing was reported. */
 export interface Suite {
@@ -17,9 +16,7 @@ export interface Suite {
 export function loadSuite(root: string, report: Report): Suite {
   const suite: Suite = { examples: new Map(), invariants: new Map() };
   for (const source of readYamlFiles(root, TESTS, report)) {
-    const { documents, broken } = parseYaml(source, report);
-    if (documents.length === 0 && !broken)
-      report("empty-file", topOf(source), "The file says nothing.", "Restore it, or remove it.");
+    const { documents, broken } = parseOwnFile(source, report);
     for (const document of broken ? [] : documents) {
       const file = readDocument(testFileSchema, document, report);
       for (const section of ["examples", "invariants"] as const) {
