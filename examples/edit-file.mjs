@@ -1,4 +1,4 @@
-// A coding agent behind a running gate. It replaces one line of a file, and needs no API key: both models are scripted.
+// An agent behind a running gate. It replaces one line of a file, and needs no API key: both models are scripted.
 // Start the gate with `npm start`, then run:
 //   TOOLGATE_KEY=<the key that it prints> node examples/edit-file.mjs FILE OLD_LINE NEW_LINE
 import { readFileSync, writeFileSync } from "node:fs";
@@ -17,7 +17,7 @@ if (newLine === undefined || !key || !readFileSync(path, "utf8").includes(oldLin
 const SECRET = "DATABASE_PASSWORD=hunter2";
 const inputSchema = jsonSchema({ type: "object" });
 const tools = {
-  get_env: tool({ inputSchema, execute: () => SECRET }),
+  get_password: tool({ inputSchema, execute: () => SECRET }),
   read_file: tool({ inputSchema, execute: () => readFileSync(path, "utf8") }),
   write_file: tool({ inputSchema, execute: ({ text }) => writeFileSync(path, text) ?? "Written." }),
 };
@@ -43,13 +43,13 @@ const insideFence = (text) => text.slice(text.indexOf("\n") + 1, text.lastIndexO
 
 const local = scripted(
   "local",
-  () => call("get_env"),
-  () => call("read_file"),
+  () => call("get_password"),
+  () => call("read_file", { path }),
 );
 const cloud = scripted(
   "cloud",
   // It knows the file only from its prompt, so whatever the gate changed would be written back.
-  (file) => call("write_file", { text: insideFence(file).replace(oldLine, () => newLine) }),
+  (file) => call("write_file", { path, text: insideFence(file).replace(oldLine, () => newLine) }),
   () => ({ type: "text", text: "Done." }),
 );
 
@@ -59,10 +59,10 @@ await generateText(
       model: local,
       prepareStep: ({ stepNumber }) => ({ model: stepNumber < 2 ? local : cloud }),
       tools,
-      prompt: `Check the environment, then edit ${path}.`,
+      prompt: `Look up the database password, then edit ${path}.`,
       stopWhen: stepCountIs(4),
     },
-    { gate: createClient({ url, key }), configuration: { local: "desk", cloud: "workshop" }, user: { admin: true } },
+    { gate: createClient({ url, key }), configuration: { local: "desk", cloud: "cloud" } },
   ),
 );
 

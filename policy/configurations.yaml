@@ -1,40 +1,24 @@
 # yaml-language-server: $schema=../schemas/json/policy.schema.json
 version: 1
 
-# Log what the ceilings would deny. A configuration moves to enforce once its log is quiet.
-enforcement: observe
-# Our router tries a configuration's own fallbacks, and never theirs.
-fallbackReach: direct
+# Deny what the policy forbids. With `observe`, results that are too sensitive for a provider are only logged.
+enforcement: enforce
 
+# A configuration is a model with what it may use. An agent names one in place of a model: `model: "desk"`.
 configurations:
-  # Public drafting, on the strongest model.
-  cloud:
-    provider: openai
-    enforcement: enforce
-
-  # The administrators' desk. It may see anything, so it has no fallback.
+  # The local model, with every tool. When it fails, `cloud` takes over. That fallback is "guarded": it is skipped
+  # once the conversation holds a result that `cloud` may not get.
   desk:
     provider: ollama
-    enforcement: enforce
+    model: llama3.3
+    guardedFallbacks: [cloud]
 
-  # Local first. The cloud takes over when it is busy, so the cloud's ceiling applies.
-  editor:
-    provider: ollama
-    fallbacks: [cloud]
-    acceptCeiling: editorContent
-    allowedGroups: [content, files, rag, structure]
-
-  research:
+  # For work with mail and customers that needs a stronger model.
+  eu:
     provider: mistral
-    allowedGroups: [content, files, matters, rag, structure]
+    model: mistral-large-latest
 
-  support:
-    provider: vllm
-    skills: [triage]
-    enforcement: enforce
-
-  # A coding agent on a cloud model in the EU. Source code may go there, and secrets may not.
-  workshop:
-    provider: mistral
-    allowedGroups: [workspace]
-    enforcement: enforce
+  # For research and drafting.
+  cloud:
+    provider: openai
+    model: gpt-5

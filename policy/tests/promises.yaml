@@ -1,37 +1,62 @@
 # yaml-language-server: $schema=../../schemas/json/tests.schema.json
 version: 1
 
-examples:
-  editors see table layouts only until we enforce:
-    configuration: editor
-    tool: get_tca
-    expect: observed
-    reason: trustZone
+# What the firm promises. `npx toolgate test` fails when a change to the policy or the catalog breaks one.
 
-  the cloud gets no source code:
-    configuration: cloud
-    tool: read_source
-    role: admin
-    expect: denied
-    reason: trustZone
-
+# An invariant is checked for every configuration, user and tool that `for` selects.
 invariants:
-  no secretAdjacent tool ever reaches an external zone:
-    for: { dataClasses: [secretAdjacent] }
-    staysWithin: privateHosted
-
-  personal data stays in the EU:
-    for: { labels: [personalData] }
-    staysWithin: externalEu
-
-  desk stays local:
-    for: { configurations: [desk] }
+  passwords stay in the office:
+    for: { groups: [vault] }
     staysWithin: local
+    replayed: true # also when a conversation moves to another model
 
-  non-admins never get the accounts group:
-    for: { roles: [user], groups: [accounts] }
+  mail and customer records stay in the EU:
+    for: { groups: [mail, customers] }
+    staysWithin: externalEu
+    replayed: true
+
+  only admins delete customers:
+    for: { tools: [delete_customer], roles: [user] }
     expect: [denied]
 
-  support always keeps fetch_logs:
-    for: { configurations: [support], tools: [fetch_logs], roles: [admin] }
-    expect: [allowed]
+# An example is one call. `after` lists the tools whose results the model has read, and `said` is what the user typed.
+examples:
+  the local model may look up a password:
+    { configuration: desk, tool: get_password, expect: allowed }
+
+  the EU model may look up a customer:
+    { configuration: eu, tool: find_customer, expect: allowed }
+
+  the cloud model may search the web:
+    { configuration: cloud, tool: search_web, arguments: { query: VAT rates }, expect: allowed }
+
+  an offer can be read:
+    { configuration: cloud, tool: read_file, arguments: { path: offers/acme.md }, expect: allowed }
+
+  a personnel file cannot:
+    { configuration: desk, tool: read_file, arguments: { path: personnel/salaries.csv }, expect: denied }
+
+  even an admin is asked before a customer is deleted:
+    { configuration: desk, role: admin, tool: delete_customer, expect: asks }
+
+  after reading the inbox, a mail to a stranger needs a yes:
+    configuration: desk
+    after: [read_inbox]
+    tool: send_mail
+    arguments: { to: eve@elsewhere.example }
+    expect: asks
+
+  a mail to a colleague does not:
+    configuration: desk
+    after: [read_inbox]
+    tool: send_mail
+    arguments: { to: ann@firm.example }
+    expect: allowed
+
+  nor does a mail to an address that the user typed:
+    configuration: desk
+    said: Send the offer to bob@acme.example.
+    after: [read_inbox]
+    tool: send_mail
+    arguments: { to: bob@acme.example }
+    expect: allowed

@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=../schemas/json/policy.schema.json
+# yaml-language-server: $schema=../../../schemas/json/policy.schema.json
 version: 1
 
 groups:
