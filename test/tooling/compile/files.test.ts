@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
+import { loadProject } from "../../../tooling/compile/project.ts";
 import { folderWith, toolgate } from "../../support/project.ts";
 
 function projectWithLink(path, target, files = {}) {
@@ -37,4 +38,23 @@ it.each(["policy/.#p.yaml", "policy/.#notes", "policy/environments/.#prod", "cat
 it("a link to a folder is followed", async () => {
   const root = projectWithLink("policy/rules", "../shared", { "shared/r.yaml": "version: 1\nlgo: all" });
   expect((await toolgate(root, "check")).stdout).toContain("policy/rules/r.yaml:2");
+});
+
+it("warns of each file that could be taken for policy and is not read, and of no other", async () => {
+  const ignored = [
+    "deep/rules.toml",
+    "environments/prod.json",
+    "environments/prod/rules.yaml.txt",
+    "rules",
+    "rules.json",
+    "rules.ymal",
+    "tests/promises.json",
+  ];
+  const harmless = ["README.md", "CODEOWNERS", "notes.txt", ".gitkeep", ".git/config", "p.yaml~", "p.yaml.orig"];
+  const files = Object.fromEntries([...ignored, ...harmless].map((name) => [`policy/${name}`, '{"version": 1}']));
+  const { project, diagnostics } = await loadProject(folderWith({ "policy/p.yaml": "version: 1", ...files }));
+  expect(project).toBeDefined();
+  expect(diagnostics).toMatchObject(
+    ignored.map((name) => ({ severity: "warning", code: "ignored-file", file: `policy/${name}` })),
+  );
 });

@@ -82,3 +82,9 @@ it("--all-envs finds a promise that only an environment breaks", async () => {
   );
   expect(result.json().tests).toMatchObject([{ passed: true }, { passed: false, environment: "prod" }]);
 });
+
+it("says that there are no tests, names a file that it does not read, and exits with 0", async () => {
+  const { code, stdout } = await toolgate(folderWith({ "policy/p.yaml": POLICY, "policy/tests/t.json": "{}" }), "test");
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/ignored-file.*policy\/tests\/t\.json.*There are no tests in policy\/tests\//s);
+});

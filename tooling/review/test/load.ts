@@ -1,8 +1,10 @@
 /** Reads `policy/tests/`. */
+
 import { quote } from "../../../functions/error.ts";
 import { type Example, type Invariant, testFileSchema } from "../../../schemas/tests.ts";
 import type { Report } from "../../compile/diagnostic.ts";
 import { readYamlFiles, TESTS } from "../../compile/files.ts";
+import { warnOfIgnoredFiles } from "../../compile/ignored-files.ts";
 import type { Defined } from "../../compile/policy.ts";
 import { readDocument } from "../../compile/read.ts";
 import { type Member, memberOf, parseOwnFile, reportDuplicate } from "../../compile/yaml.ts";
@@ -15,6 +17,7 @@ export interface Suite {
 
 export function loadSuite(root: string, report: Report): Suite {
   const suite: Suite = { examples: new Map(), invariants: new Map() };
+  warnOfIgnoredFiles(root, TESTS, report);
   for (const source of readYamlFiles(root, TESTS, report)) {
     const { documents, broken } = parseOwnFile(source, report);
     for (const document of broken ? [] : documents) {
