@@ -8,7 +8,7 @@ import { nameOf } from "../compile/source.ts";
 import { REVIEWS } from "./conditions/index.ts";
 import type { Finding } from "./finding.ts";
 import { NOWHERE, placeOfEntry } from "./places.ts";
-import { guardedSteps, staysOpen, stepsOf } from "./route.ts";
+import { guardedSteps, staysOpen, stepsOf } from "./proxy-steps.ts";
 
 /** An explanation with places in the source. */
 export interface SourceExplanation extends Explanation {

@@ -1,8 +1,10 @@
 import { describe, expect, it } from "vitest";
+import { fallbacksOf } from "../../../functions/conversation/fallbacks.ts";
 import { createGate } from "../../../functions/index.ts";
 import { logLine } from "../../../schemas/log.ts";
 import { compareProjects } from "../../../tooling/review/diff/diff.ts";
 import { replayer } from "../../../tooling/review/impact/replay.ts";
+import { stepsOf } from "../../../tooling/review/proxy-steps.ts";
 import { catalogFile, folderWith, projectOf, toolgate } from "../../support/project.ts";
 import { proxiedWith } from "../proxied.ts";
 
@@ -129,6 +131,22 @@ it("explain says which guarded fallbacks a result closes", async () => {
   ]);
   const { guardedFallbacks } = (await toolgate(root, "explain", "desk", "env", "--format", "json")).json();
   expect(guardedFallbacks[1]).toMatchObject({ configuration: "eu", served: true, closedByResult: true });
+});
+
+it.each(["direct", "chained"])("reviews try fallbacks as the proxy does, with fallbackReach: %s", (fallbackReach) => {
+  const { indexed } = project({
+    fallbackReach,
+    [FALLBACKS]: ["spare", "plain"],
+    [GUARDED]: ["cloud", "spare", "eu"],
+    "configurations.spare.fallbacks": ["desk", "eu"],
+  });
+  const configuration = indexed.configurations.get("desk");
+  const tried = fallbacksOf(indexed, { run: { configuration }, format: "openai-chat", messages: [] });
+  const [, ...steps] = stepsOf(indexed, configuration);
+  expect(steps).toHaveLength(4);
+  expect(steps.map(({ target, key, served }) => [target.name, key === "guardedFallbacks", served])).toEqual(
+    tried.map(({ configuration: { name }, isGuarded, upstream }) => [name, isGuarded, upstream !== undefined]),
+  );
 });
 
 it("impact counts each call on a line of the proxy", () => {

@@ -3,7 +3,7 @@ import { type Configuration, toolNamed } from "../../../functions/gate/policy.ts
 import { ZONES } from "../../../schemas/vocabulary.ts";
 import { sorted } from "../../compile/order.ts";
 import { count, some } from "../../compile/words.ts";
-import { guardedSteps, type Step, staysOpen, stepsOf } from "../route.ts";
+import { type Step, staysOpen, stepsOf, stepTo } from "../proxy-steps.ts";
 import type { Kind } from "./kinds.ts";
 import { added, type Note, pairUp, placeOfEdit, type Sides } from "./sides.ts";
 
@@ -43,9 +43,10 @@ function compareKeys(sides: Sides, was: Configuration | undefined, now: Configur
   const fields = was?.passFields ?? [];
   for (const field of added(fields, now.passFields)) say("passFields", true, `now sends field ${field} on`, field);
   for (const field of added(now.passFields, fields)) say("passFields", false, `no longer sends field ${field} on`);
-  for (const { target, zone } of guardedSteps(sides.after.indexed, now)) {
+  for (const fallback of added(was?.guardedFallbacks ?? [], now.guardedFallbacks)) {
+    const { target, zone } = stepTo(sides.after.indexed, fallback, now.name, "guardedFallbacks");
     const text = `has a new guarded fallback, ${target.name}: prompts can go to ${target.provider} (${zone})`;
-    if (!was?.guardedFallbacks.includes(target.name)) say("guardedFallbacks", true, text, target.name);
+    say("guardedFallbacks", true, text, target.name);
   }
   for (const fallback of added(now.guardedFallbacks, was?.guardedFallbacks ?? []))
     say("guardedFallbacks", false, `no longer has the guarded fallback ${fallback}`);

@@ -1,7 +1,7 @@
 /** Changes to how providers and MCP servers are reached. */
 import type { CompiledUpstream } from "../../../schemas/compiled.ts";
 import { hideKeys } from "../../compile/diagnostic.ts";
-import { stepsOf } from "../route.ts";
+import { stepsOf } from "../proxy-steps.ts";
 import { added, type Note, pairUp, placeOfEdit, type Sides } from "./sides.ts";
 
 /** Notes a change to one field of an entry. The text follows the entry's name. */

@@ -6,7 +6,7 @@ import type { Project } from "../../compile/project.ts";
 import { explainInSource } from "../explain.ts";
 import { type Finding, finding } from "../finding.ts";
 import { NOWHERE, placeOfEntry, placeOfOverride, placeOfSetting } from "../places.ts";
-import type { Step } from "../route.ts";
+import type { Step } from "../proxy-steps.ts";
 
 /** The first failing case of a test, and the policy lines behind it. */
 export interface Counterexample {

@@ -8,7 +8,7 @@ import { PROSPECTS, ZONES, type Zone } from "../../../schemas/vocabulary.ts";
 import type { Defined } from "../../compile/policy.ts";
 import type { Project } from "../../compile/project.ts";
 import { memberOf, placeIn } from "../../compile/yaml.ts";
-import { guardedSteps, type Step, staysOpen } from "../route.ts";
+import { guardedSteps, type Step, staysOpen } from "../proxy-steps.ts";
 import { runOf, type UserKind, userKindsOf } from "../users.ts";
 import { type Counterexample, causesOf, guardedCauses, reachCauses } from "./causes.ts";
 import type { Context, Tally } from "./run.ts";

@@ -12,30 +12,45 @@ export interface Step {
   readonly key: "provider" | "fallbacks" | "guardedFallbacks";
   /** The zone of the target's own provider. */
   readonly zone: Zone;
-  /** The proxy passes over one that is not. */
+  /** Whether the target has a model, and its provider a URL. The proxy passes over any other. */
   readonly served: boolean;
 }
 
-function stepTo(policy: IndexedPolicy, name: string, from: string, key: Step["key"]): Step {
+/** A configuration's fallbacks in the order in which they are tried. One that stands in both lists is not guarded. */
+function fallbackOrder(
+  policy: IndexedPolicy,
+  { name: start, guardedFallbacks }: Configuration,
+): { name: string; from: string; isGuarded: boolean }[] {
+  const counted = followFallbacks(policy.configurations, start, policy.compiled.fallbackReach);
+  return [
+    ...[...counted].flatMap(([name, from]) => (from === null ? [] : [{ name, from, isGuarded: false }])),
+    ...guardedFallbacks.filter((name) => !counted.has(name)).map((name) => ({ name, from: start, isGuarded: true })),
+  ];
+}
+
+/** The step to the configuration `name`, which `from` lists under `key`. */
+export function stepTo(policy: IndexedPolicy, name: string, from: string, key: Step["key"]): Step {
   const target = configurationNamed(policy, name);
   const { zone = DEFAULT_ZONE, upstream } = policy.providers.get(target.provider) ?? {};
   return { target, from, key, zone, served: target.model !== undefined && upstream !== undefined };
 }
 
+function fallbackSteps(policy: IndexedPolicy, configuration: Configuration): Step[] {
+  return fallbackOrder(policy, configuration).map(({ name, from, isGuarded }) =>
+    stepTo(policy, name, from, isGuarded ? "guardedFallbacks" : "fallbacks"),
+  );
+}
+
 /** A configuration's own guarded fallbacks. Their fallbacks are not followed. */
-export function guardedSteps(policy: IndexedPolicy, { name, guardedFallbacks }: Configuration): Step[] {
-  return guardedFallbacks.map((fallback) => stepTo(policy, fallback, name, "guardedFallbacks"));
+export function guardedSteps(policy: IndexedPolicy, configuration: Configuration): Step[] {
+  if (configuration.guardedFallbacks.length === 0) return [];
+  return fallbackSteps(policy, configuration).filter(({ key }) => key === "guardedFallbacks");
 }
 
 /** Every step in the order in which it is tried, or none if the configuration is not served. */
 export function stepsOf(policy: IndexedPolicy, configuration: Configuration): Step[] {
-  const { name } = configuration;
-  if (!stepTo(policy, name, name, "provider").served) return [];
-  const origins = followFallbacks(policy.configurations, name, policy.compiled.fallbackReach);
-  return [
-    ...Array.from(origins, ([to, from]) => stepTo(policy, to, from ?? name, from === null ? "provider" : "fallbacks")),
-    ...guardedSteps(policy, configuration),
-  ];
+  const own = stepTo(policy, configuration.name, configuration.name, "provider");
+  return own.served ? [own, ...fallbackSteps(policy, configuration)] : [];
 }
 
 /** Whether a guarded fallback stays open with a result of this tool. Its own `enforcement` does not count. */
