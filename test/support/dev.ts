@@ -8,8 +8,8 @@ const children = [];
 afterAll(() => Promise.all(children.map((child) => child.exitCode ?? (child.kill() && once(child, "exit")))));
 
 /** Starts `toolgate dev`, and waits until it is ready. */
-export async function startDev(root) {
-  const child = spawn(process.execPath, [BIN, "-C", root, "dev", "--port", "0"]);
+export async function startDev(root, ...flags) {
+  const child = spawn(process.execPath, [BIN, "-C", root, "dev", "--port", "0", ...flags]);
   children.push(child);
   let output = "";
   let printed = "";

@@ -65,6 +65,7 @@ export function createProgram(): Command {
   program
     .command("dev")
     .description("run the Worker on loopback with a throwaway key, and reload on edits")
+    .option("--demo", "put scripted models in place of all providers, and play three scenes through the model proxy")
     .option("--open", "open the playground in a browser")
     .option("--port <port>", "default: 8787, or any free port if that is taken", port)
     .addOption(formats("text", "json"))

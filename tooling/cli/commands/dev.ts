@@ -3,6 +3,7 @@ import { createServer } from "node:net";
 import { join, sep } from "node:path";
 import { parseEnv, stripVTControlCharacters } from "node:util";
 import { watch } from "chokidar";
+import type { IndexedPolicy } from "../../../functions/gate/policy.ts";
 import { writeCompiled } from "../../compile/output.ts";
 import { loadProject } from "../../compile/project.ts";
 import { readSource } from "../../compile/source.ts";
@@ -11,6 +12,9 @@ import { Failure } from "../../failure.ts";
 import { importsOf } from "../../review/diff/imports.ts";
 import { type Options, requireProject } from "../command.ts";
 import { openInBrowser } from "../dev/browser.ts";
+import { DEMO_USER } from "../dev/demo/agent.ts";
+import { startProviders } from "../dev/demo/providers.ts";
+import { showDemo, showScenes } from "../dev/demo/show.ts";
 import { missingToolPrinter } from "../dev/missing-tools.ts";
 import { type DevServer, startServer } from "../dev/server.ts";
 import { tour } from "../dev/tour.ts";
@@ -20,7 +24,7 @@ import { makeKey } from "./key.ts";
 
 const USUAL_PORT = 8787;
 
-export async function dev(options: Options & { port?: number; open?: boolean }): Promise<number> {
+export async function dev(options: Options & { port?: number; open?: boolean; demo?: boolean }): Promise<number> {
   const { root } = options;
   const stopped = new Promise((resolve) =>
     process.once("SIGINT", resolve).once("SIGTERM", resolve).once("SIGHUP", resolve),
@@ -30,13 +34,21 @@ export async function dev(options: Options & { port?: number; open?: boolean }):
   const { key, hash } = await makeKey();
   const port = await choosePort(options.port);
   const variables = { TOOLGATE_SECRET: (await makeKey()).key, ...variablesOf(root) };
+  const providers = options.demo ? await startProviders() : undefined;
+  const printMissingTools = missingToolPrinter();
+  let isLogShown = false;
   const server = await startServer(indexed.compiled, {
     root,
     port,
     keyHash: hash,
     variables,
-    onLog: missingToolPrinter(),
+    rewrite: providers?.standIn,
+    onLog(text) {
+      if (isLogShown && !(providers && text.includes(DEMO_USER))) print(text);
+      printMissingTools(text);
+    },
   });
+  const demo = providers && options.format !== "json" ? { url: server.url, key, providers } : undefined;
 
   let queue = Promise.resolve();
   let timer: NodeJS.Timeout | undefined;
@@ -48,6 +60,7 @@ export async function dev(options: Options & { port?: number; open?: boolean }):
       queue = queue
         .then(() => void watcher.add(sourcesOf(root)))
         .then(() => reload(server, options))
+        .then((reloaded) => reloaded && demo && showScenes(reloaded, demo))
         .catch((error) => keepServing(server, printable(messageOf(error))));
     }, 100);
   });
@@ -57,12 +70,13 @@ export async function dev(options: Options & { port?: number; open?: boolean }):
     if (options.format === "json") print(JSON.stringify({ url: server.url, key, revision: indexed.compiled.revision }));
     else {
       print(`${colour.green("toolgate is running")} at ${server.url}\nKey for this run, on loopback only: ${key}`);
-      await tour(indexed, server.url, key);
+      await (demo ? showDemo(indexed, demo) : tour(indexed, server.url, key));
       const playground = `${server.url}/playground#key=${key}`;
       print(`\nPlayground: ${colour.underline(playground)}`);
       if (options.open) openInBrowser(playground);
-      print("Ready. Edit policy/ or catalog/, and the next answer follows. Ctrl-C stops.");
-      server.showLog();
+      const effect = demo ? "the scenes play again" : "the next answer follows";
+      print(`Ready. Edit policy/ or catalog/, and ${effect}. Ctrl-C stops.`);
+      isLogShown = true;
     }
     await stopped;
   } finally {
@@ -82,14 +96,19 @@ function sourcesOf(root: string): string[] {
   ];
 }
 
-async function reload(server: DevServer, { root, env }: Options): Promise<void> {
+/** Returns the new policy, or undefined if the files have errors. */
+async function reload(server: DevServer, { root, env }: Options): Promise<IndexedPolicy | undefined> {
   const { project, diagnostics } = await loadProject(root, env);
   const serious = diagnostics.filter(({ severity }) => severity !== "note");
-  if (!project) return keepServing(server, renderDiagnostics(serious));
+  if (!project) {
+    keepServing(server, renderDiagnostics(serious));
+    return undefined;
+  }
   if (serious.length > 0) printError(renderDiagnostics(serious));
   writeCompiled(root, project.indexed.compiled);
   await server.load(project.indexed.compiled);
   printError(`Reloaded: revision ${project.indexed.compiled.revision.slice(0, 12)}.`);
+  return project.indexed;
 }
 
 /** Says why an edit was not taken, here and in the playground. */

@@ -11,7 +11,6 @@ import type { CompiledPolicy } from "../../../schemas/compiled.ts";
 import { workerEntry } from "../../compile/entry.ts";
 import { replaceFile } from "../../compile/output.ts";
 import { Failure } from "../../failure.ts";
-import { print } from "../terminal.ts";
 
 export interface DevServer {
   readonly url: string;
@@ -19,8 +18,6 @@ export interface DevServer {
   load(compiled: CompiledPolicy): Promise<void>;
   /** Keeps the policy, and has the playground show why the files give no newer one, until the next `load`. */
   showFaults(text: string): void;
-  /** From now on, prints the decision log on standard output. */
-  showLog(): void;
   stop(): Promise<void>;
 }
 
@@ -29,7 +26,9 @@ export interface DevSettings {
   readonly port: number;
   readonly keyHash: string;
   readonly variables: Readonly<Record<string, string>>;
-  /** Hears what the Worker logs, whether or not that is shown. */
+  /** Changes each policy before the Worker gets it. The revision must stay. */
+  readonly rewrite?: ((compiled: CompiledPolicy) => CompiledPolicy) | undefined;
+  /** Hears what the Worker logs. */
   readonly onLog: (text: string) => void;
 }
 
@@ -45,7 +44,7 @@ export async function startServer(compiled: CompiledPolicy, settings: DevSetting
   const writeEntry = (policy: CompiledPolicy, devFaults?: Faults): void =>
     replaceFile(
       join(folder, "worker.js"),
-      workerEntry(folder, `const compiled = ${JSON.stringify(policy)};`, {
+      workerEntry(folder, `const compiled = ${JSON.stringify(settings.rewrite?.(policy) ?? policy)};`, {
         playground: true,
         devKeyHash: settings.keyHash,
         devFaults,
@@ -77,12 +76,7 @@ export async function startServer(compiled: CompiledPolicy, settings: DevSetting
   const url = (await worker.url).origin;
   await untilServing(url, compiled.revision);
   // wrangler has no hook for a Worker's log: it passes each line to this process's console.
-  let isShown = false;
-  console.log = console.info = (...parts: unknown[]) => {
-    const text = format(...parts);
-    if (isShown) print(text);
-    settings.onLog(text);
-  };
+  console.log = console.info = (...parts: unknown[]) => settings.onLog(format(...parts));
   process.env.WRANGLER_LOG = "log";
   let serving = compiled;
   return {
@@ -94,9 +88,6 @@ export async function startServer(compiled: CompiledPolicy, settings: DevSetting
     },
     showFaults(text) {
       writeEntry(serving, { id: createHash("sha256").update(text).digest("hex"), text });
-    },
-    showLog() {
-      isShown = true;
     },
     stop: () => worker.dispose(),
   };
@@ -119,7 +110,8 @@ function loadWrangler(root: string): typeof import("wrangler") {
 async function untilServing(url: string, revision: string): Promise<void> {
   for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(50)) {
     const response = await fetch(`${url}/playground`, { signal: AbortSignal.timeout(5_000) }).catch(() => undefined);
-    await response?.body?.cancel();
+    // workerd prints an error when a reply is not read to its end.
+    await response?.arrayBuffer().catch(() => undefined);
     // An edit that is undone brings the same revision back, so the faults must have gone too.
     if (response?.headers.get("toolgate-revision") === revision && !response.headers.has("toolgate-faults")) return;
   }

@@ -1,7 +1,8 @@
-/** The first thing that a new user sees: real requests to the running Worker, as curl lines. */
+/** What `toolgate dev` prints first: real requests to the running Worker, as curl lines. */
 
 import { judge } from "../../../functions/gate/judge.ts";
 import type { IndexedPolicy } from "../../../functions/gate/policy.ts";
+import { isServed } from "../../../functions/proxy/provider.ts";
 import type { DecideRequest } from "../../../schemas/requests.ts";
 import type { Reason } from "../../../schemas/vocabulary.ts";
 import { EVERYONE } from "../../../schemas/vocabulary.ts";
@@ -18,7 +19,7 @@ export async function tour(indexed: IndexedPolicy, url: string, key: string): Pr
   const steps: [title: string, route: string, body: object | undefined][] = [
     ["An allowed tool", "decide", allowed],
     ["A denied tool", "decide", denied],
-    ["A forged result, stamped", "stamp", { results: [forged] }],
+    ["A tool's result loses its forged claims to be trusted", "stamp", { results: [forged] }],
   ];
   for (const [title, route, request] of steps) {
     if (!request) continue;
@@ -28,6 +29,8 @@ export async function tour(indexed: IndexedPolicy, url: string, key: string): Pr
     print(printable(`curl -s ${target} -H 'Authorization: ${authorization}' -d ${shellWord(body)}`));
     print(colour.cyan(printable(reply)));
   }
+  const models = [...indexed.configurations.values()].filter((each) => isServed(indexed, each)).map(({ name }) => name);
+  if (models.length > 0) print(printable(`\nAn agent's base URL: ${url}/llm/v1, with the models ${models.join(", ")}`));
 }
 
 /** A request that this policy answers with `reason` in earnest, for a plain user where there is one. */
