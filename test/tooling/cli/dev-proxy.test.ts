@@ -32,6 +32,7 @@ const entriesIn = (text) => text.match(/^ +.*"unsorted".*$/gm) ?? [];
 it("prints catalog lines that, once pasted, get the tools offered, and a log that impact reads", async () => {
   const root = folderOf({});
   const dev = await startDev(root);
+  expect(dev.printed).toContain(`\nAn agent's base URL: ${dev.url}/llm/v1, with the models desk\n`);
   await dev.post(PATH, declaring(["news", "grep", "__proto__"]));
   await dev.until('["__proto__"]: {');
   writeFiles(root, { "catalog/index.ts": `export default { tools: {\n${entriesIn(dev.output()).join("\n")}\n} };` });

@@ -30,7 +30,7 @@ export async function tour(indexed: IndexedPolicy, url: string, key: string): Pr
     print(colour.cyan(printable(reply)));
   }
   const models = [...indexed.configurations.values()].filter((each) => isServed(indexed, each)).map(({ name }) => name);
-  if (models.length > 0) print(printable(`\nAn agent's base URL: ${url}/llm/v1, with the models ${models.join(", ")}`));
+  if (models.length > 0) print(`\nAn agent's base URL: ${url}/llm/v1, with the models ${printable(models.join(", "))}`);
 }
 
 /** A request that this policy answers with `reason` in earnest, for a plain user where there is one. */
