@@ -52,7 +52,7 @@ it.skipIf(process.platform === "win32")(
   },
 );
 
-it("starts strict, and under observe needs just the edits that docs/enforce.md lists", async () => {
+it("starts strict, and under observe needs just the edits that docs/logs.md lists", async () => {
   const root = emptyFolder();
   await toolgate(".", "init", root);
   const [policy, tests] = ["policy.yaml", "tests/promises.yaml"].map((path) =>
@@ -64,7 +64,7 @@ it("starts strict, and under observe needs just the edits that docs/enforce.md l
   writeFiles(root, { "policy/policy.yaml": stringify({ ...policy, enforcement: "observe" }) });
   const broken = (await toolgate(root, "test", "--format", "json")).json().tests.filter(({ passed }) => !passed);
   expect(broken).toHaveLength(2);
-  for (const { name } of broken) expect(readFileSync("docs/enforce.md", "utf8")).toContain(`| \`${name}\` |`);
+  for (const { name } of broken) expect(readFileSync("docs/logs.md", "utf8")).toContain(`| \`${name}\` |`);
   tests.examples[broken[0].name].expect = "observed";
   delete tests.invariants[broken[1].name];
   writeFiles(root, { "policy/tests/promises.yaml": stringify(tests) });

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../node_modules/toolgate/schemas/json/tests.schema.json
 version: 1
 
-# Under `enforcement: observe`, the first two fail, since the tools then do run. See node_modules/toolgate/docs/enforce.md.
+# Under `enforcement: observe`, the first two fail, since the tools then do run. See node_modules/toolgate/docs/logs.md.
 examples:
   the cloud gets no logs:
     configuration: cloud
