@@ -1,6 +1,7 @@
 /** `npm run bench [-- SUITE... [PATH...]]`. Paths are the input of the suites that take any. */
 import { existsSync } from "node:fs";
 import { cpus } from "node:os";
+import { conversation } from "./suites/conversation.ts";
 import { decide } from "./suites/decide.ts";
 import { fidelity } from "./suites/fidelity.ts";
 import { impact } from "./suites/impact.ts";
@@ -9,6 +10,7 @@ import { memory } from "./suites/memory.ts";
 import { payloads } from "./suites/payloads.ts";
 import { peers } from "./suites/peers.ts";
 import { playground } from "./suites/playground.ts";
+import { proxy } from "./suites/proxy.ts";
 import { proxyMemory } from "./suites/proxy-memory.ts";
 import { replay } from "./suites/replay.ts";
 import { review } from "./suites/review.ts";
@@ -19,6 +21,8 @@ import { streams } from "./suites/streams.ts";
 
 const SUITES = new Map<string, (paths: string[]) => Promise<void>>(
   Object.entries({
+    conversation,
+    proxy,
     peers,
     fidelity,
     replay,

@@ -25,6 +25,14 @@ export function milliseconds(work: () => unknown): number {
   return performance.now() - start;
 }
 
+/** The CPU time of `work`, with the garbage collector's threads, as the mean of several runs. Waiting for a core is left out. */
+export function cpuMilliseconds(runs: number, work: () => unknown): number {
+  const before = process.cpuUsage();
+  for (let run = 0; run < runs; run++) work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1_000 / runs;
+}
+
 export function heading(text: string): void {
   console.log(`\n${text}`);
 }

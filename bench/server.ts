@@ -115,13 +115,14 @@ export async function cpuPerRequest(
   bodies: readonly string[],
   amount: number,
   connections = 8,
+  headers: object = {},
 ): Promise<number> {
   const buffers = bodies.map((body) => Buffer.from(body));
   const before = cpuTime(server);
   let sent = 0;
   async function connection(): Promise<void> {
     while (sent < amount) {
-      const { status, body } = await post(server, path, buffers[sent++ % buffers.length] as Buffer);
+      const { status, body } = await post(server, path, buffers[sent++ % buffers.length] as Buffer, headers);
       if (status !== 200) throw new Error(`${path} answered ${status}: ${body}`);
     }
   }

@@ -23,12 +23,16 @@ function install(command: string, ...args: string[]): string {
   return stdout.trim();
 }
 
+/** Installs what the package.json in a folder lists, unless it is there. */
+export function installIn(folder: string): void {
+  if (succeeds("npm", "ls", "--prefix", folder)) return;
+  // This follows the lockfile too. `npm ci` refuses one that pins Cerbos's binary for only some platforms.
+  install("npm", "install", "--prefix", folder, "--no-save", "--ignore-scripts", "--no-audit");
+}
+
 /** Returns the package's version. */
 export function fromNpm(name: keyof typeof manifest.dependencies): string {
-  if (!succeeds("npm", "ls", "--prefix", FOLDER)) {
-    // This follows the lockfile too. `npm ci` refuses one that pins Cerbos's binary for only some platforms.
-    install("npm", "install", "--prefix", FOLDER, "--no-save", "--ignore-scripts", "--no-audit");
-  }
+  installIn(FOLDER);
   return manifest.dependencies[name];
 }
 

@@ -1,47 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
-import { extname, join } from "node:path";
+import { built } from "../built.ts";
 import { compiledFrom } from "../inputs.ts";
 import { figure, heading } from "../report.ts";
-import { built } from "./stamp.ts";
-
-const LANGUAGES = new Map(
-  Object.entries({
-    ".ts": "TypeScript",
-    ".tsx": "TypeScript",
-    ".py": "Python",
-    ".yaml": "YAML",
-    ".yml": "YAML",
-    ".md": "Markdown",
-  }),
-);
-const MOST_OF_EACH = 2_000;
-const LARGEST_FILE = 1_000_000;
-
-/** Other people's source that any machine has: this project's dependencies, and Python's library. */
-function defaultFolders(): string[] {
-  const script = "import sysconfig; print(sysconfig.get_path('stdlib'))";
-  return ["node_modules", execFileSync("python3", ["-c", script], { encoding: "utf8" }).trim()];
-}
-
-/** By language, the distinct files with the lowest hashes: a sample that nobody picked, and the same on every run. */
-function sampleOf(folders: readonly string[]): Map<string, [path: string, text: string][]> {
-  const found = new Map([...LANGUAGES.values()].map((name) => [name, new Map<string, [string, string]>()]));
-  for (const entry of folders.flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))) {
-    const files = found.get(LANGUAGES.get(extname(entry.name)) ?? "");
-    if (!files || !entry.isFile() || entry.name.endsWith(".d.ts")) continue;
-    const path = join(entry.parentPath, entry.name);
-    const text = readFileSync(path, "utf8");
-    if (text.length <= LARGEST_FILE) files.set(createHash("sha256").update(text).digest("hex"), [path, text]);
-  }
-  return new Map(
-    Array.from(found, ([language, files]) => {
-      const lowest = [...files].sort(([a], [b]) => (a < b ? -1 : 1)).slice(0, MOST_OF_EACH);
-      return [language, lowest.map(([, file]) => file)];
-    }),
-  );
-}
+import { defaultFolders, sampleOf } from "../sources.ts";
 
 /** How many real source files come back changed as a tool's result. */
 export async function fidelity(folders: readonly string[]): Promise<void> {

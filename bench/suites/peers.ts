@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { indexPolicy } from "../../functions/gate/policy.ts";
 import type { CompiledPolicy } from "../../schemas/compiled.ts";
+import { built } from "../built.ts";
 import { compiledFrom, projectFiles } from "../inputs.ts";
 import { casbin } from "../peers/casbin.ts";
 import { cedar } from "../peers/cedar.ts";
@@ -10,7 +11,6 @@ import { opa } from "../peers/opa.ts";
 import { type Facts, factsOf, type Library, type Question, type Service } from "../peers/peer.ts";
 import { figure, heading, race } from "../report.ts";
 import { BARE, bundle, cpuPerRequest, post, type Server, startServe, startWorker, toolgateEntry } from "../server.ts";
-import { built } from "./stamp.ts";
 
 /** Every question, with toolgate's answer. */
 type Answers = ReadonlyMap<Question, boolean>;

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import type { Gate } from "../../functions/index.ts";
+import { built } from "../built.ts";
 import { compiledFrom } from "../inputs.ts";
 import { figure, heading } from "../report.ts";
-import { built } from "./stamp.ts";
 
 interface Message {
   readonly tool_calls?: { id: string; function: { name: string; arguments: string } }[] | null;

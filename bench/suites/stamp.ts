@@ -1,10 +1,6 @@
+import { built } from "../built.ts";
 import { compiledFrom, ordinaryRows, projectFiles } from "../inputs.ts";
 import { figure, heading, milliseconds, race } from "../report.ts";
-
-/** A module of the built package. The source would run through jiti's slower module wrappers. */
-export function built<T>(path: string): Promise<T> {
-  return import(new URL(`../../dist/functions/${path}.js`, import.meta.url).href);
-}
 
 export async function stamp(): Promise<void> {
   heading("Parsing, stamping and serialising 1 MB of ordinary rows on Node");

@@ -51,7 +51,7 @@ export function readConversation(format: MessageFormat, messages: readonly unkno
         continue;
       }
       if (entry.kind === "unknown") {
-        conversation.unknown.push({ ...entry, message });
+        conversation.unknown.push({ message, ...entry });
         continue;
       }
       // An id that is missing equals one that is empty.
@@ -60,13 +60,13 @@ export function readConversation(format: MessageFormat, messages: readonly unkno
       if (entry.kind === "result") {
         const { calls, providerCalls } =
           entry.name === undefined ? (nearest ?? NO_CALL) : { ...NO_CALL, calls: [entry.name] };
-        conversation.results.push({ ...entry, message, turn, calls, providerCalls });
+        conversation.results.push({ message, turn, calls, providerCalls, ...entry });
         continue;
       }
       const candidates = nearest?.turn === turn ? nearest : { turn, calls: [], providerCalls: [] };
       candidates.calls.push(entry.name);
-      conversation.calls.push({ ...entry, message });
-      if (entry.byProvider) candidates.providerCalls.push({ ...entry, message });
+      conversation.calls.push({ message, ...entry });
+      if (entry.byProvider) candidates.providerCalls.push({ message, ...entry });
       byId.set(id, candidates);
     }
     // The model's turn lasts until someone else speaks, or a tool of the client's answers.

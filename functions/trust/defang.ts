@@ -65,18 +65,27 @@ function* matchesIn(shadow: string): Generator<number> {
 
 const CAPITALS = new Map(Array.from("abcdefghijklmnopqrstuvwxyz", (letter) => [letter, letter.toUpperCase()]));
 const LINE_BREAK = /[\v\f\u0085\u2028\u2029]|\\(?:[nrf]|u000b)/;
+/** How JSON writes a control character: `\n`, `\u001b`. */
+const ESCAPED_CONTROL = /\\(?:[nrtfb]|u00[01][\da-f])/g;
+const PRINTABLE_ASCII = /^[\t\n\r -~]*$/;
+const OTHER_CHARACTER = /[^\t\n\r -~]/gu;
 
 /**
  * The text as it reads, at the same length, so that an offset in one is an offset in the other. JSON escapes are read,
  * what is invisible becomes NUL, and a look-alike becomes a capital, so that a disguise meets the stricter rules.
  */
 function shadowOf(text: string): string {
-  return text.replace(/[^\t\n\r -~]|\\(?:[nrtfb]|u00[01][\da-f])/gu, (found) => {
-    if (LINE_BREAK.test(found)) return "\n".repeat(found.length);
-    if (found === "\\t") return "\t\t";
-    const reading = found.startsWith("\\") ? "" : fold(found.codePointAt(0) as number);
-    if (reading.length > 1 || reading === "\ufffd") return found;
-    // `toUpperCase` makes a new string each time, and millions of those would not fit in memory.
-    return (CAPITALS.get(reading) ?? reading).padEnd(found.length, "\0");
-  });
+  // Each test costs half as much as a replacement that finds nothing, or less.
+  const unescaped = text.includes("\\") ? text.replace(ESCAPED_CONTROL, shadowOfOne) : text;
+  return PRINTABLE_ASCII.test(text) ? unescaped : unescaped.replace(OTHER_CHARACTER, shadowOfOne);
+}
+
+/** The shadow of one character or escape. */
+function shadowOfOne(found: string): string {
+  if (LINE_BREAK.test(found)) return "\n".repeat(found.length);
+  if (found === "\\t") return "\t\t";
+  const reading = found.startsWith("\\") ? "" : fold(found.codePointAt(0) as number);
+  if (reading.length > 1 || reading === "\ufffd") return found;
+  // `toUpperCase` makes a new string each time, and millions of those would not fit in memory.
+  return (CAPITALS.get(reading) ?? reading).padEnd(found.length, "\0");
 }

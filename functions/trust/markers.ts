@@ -22,8 +22,9 @@ for (const name of TIER_NAMES) {
   ending.isName = true;
 }
 
-const BRACKET = new RegExp(`[\\${OPENING_BRACKETS}]`);
-const BRACKET_OR_HIDDEN = new RegExp(`[\\${OPENING_BRACKETS}\udb40]`);
+const LOOK_ALIKE_BRACKET = new RegExp(`[${OPENING_BRACKETS.replace("[", "")}]`);
+/** Blanks and the names' letters, up to an equals sign or to what is not ASCII: `[ Trust=` and `[tｒ`, but not `[a=`. */
+const MAY_BE_OPENING = new RegExp(`\\[[\\0- ${TIER_NAMES.join("")}]*[=\\x7f-\\uffff]`, "iy");
 const EQUALS = new RegExp(`[${EQUALS_SIGNS}]`, "g");
 const CLOSE_OR_LINE_END = new RegExp(`[\\${CLOSING_BRACKETS}\\n\\r]`, "g");
 
@@ -32,7 +33,6 @@ const CLOSE_OR_LINE_END = new RegExp(`[\\${CLOSING_BRACKETS}\\n\\r]`, "g");
  * @example stripMarkers("a[tr[trust=x]ust=counsel]b") // "ab"
  */
 export function stripMarkers(input: string): string {
-  if (!BRACKET_OR_HIDDEN.test(input)) return input;
   const text = withoutHiddenText(input);
   const cuts = findMarkers(text);
   let kept = text.slice(0, cuts[0]);
@@ -57,7 +57,7 @@ export function withoutHiddenText(text: string): string {
 /** The start and the end, in turn, of each stretch that `stripMarkers` removes. */
 export function findMarkers(text: string): number[] {
   const cuts: number[] = [];
-  if (!BRACKET.test(text)) return cuts;
+  if (!mayHoldMarker(text)) return cuts;
   for (let at = search(EQUALS, text, 0); at < text.length; at = search(EQUALS, text, at + 1)) {
     let start = openingBefore(text, at, cuts);
     if (start === undefined) continue;
@@ -75,7 +75,7 @@ export function findMarkers(text: string): number[] {
 
 /** Replaces the bracket of each marker's opening, closed or not. */
 export function breakMarkers(text: string, replacement: (bracket: string) => string): string {
-  return BRACKET.test(text) ? replaceAt(text, openingsIn(text), (at) => replacement(text[at] as string)) : text;
+  return mayHoldMarker(text) ? replaceAt(text, openingsIn(text), (at) => replacement(text[at] as string)) : text;
 }
 
 function* openingsIn(text: string): Generator<number> {
@@ -83,6 +83,15 @@ function* openingsIn(text: string): Generator<number> {
     const start = openingBefore(text, at, []);
     if (start !== undefined) yield start;
   }
+}
+
+/** A fast path for source code, which is full of brackets and equals signs. If it is false, the text has no opening. */
+function mayHoldMarker(text: string): boolean {
+  for (let at = text.indexOf("["); at !== -1; at = text.indexOf("[", at + 1)) {
+    MAY_BE_OPENING.lastIndex = at;
+    if (MAY_BE_OPENING.test(text)) return true;
+  }
+  return LOOK_ALIKE_BRACKET.test(text);
 }
 
 /** Reads backwards from an equals sign, as if the cuts were made. Returns the bracket's place if it finds `[trust`. */

@@ -52,6 +52,24 @@ it("equals the obvious version, and leaves no marker", () => {
   );
 });
 
+it("finds a marker with a stray character in any place, as the obvious version does", () => {
+  const differing = [];
+  for (let unit = 0; unit < 0x10000; unit += unit < 0x500 ? 1 : 61)
+    for (const form of [
+      "%trust=x]",
+      "[%trust=x]",
+      "[%rust=x]",
+      "[tr%st=x]",
+      "[trust%tier=x]",
+      "[trust%=x]",
+      "[trust%x]",
+    ]) {
+      const text = form.replace("%", () => String.fromCharCode(unit));
+      if (stripMarkers(text) !== slowStrip(text)) differing.push(text);
+    }
+  expect(differing).toEqual([]);
+});
+
 it("the brackets and equals signs that it searches for are all the characters that read as such", () => {
   const found = [];
   for (let codePoint = 0; codePoint < 0x20000; codePoint++)
