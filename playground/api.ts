@@ -10,14 +10,14 @@ export interface Session {
 }
 
 /** What ends a session. */
-export interface Endings {
+export interface SessionListeners {
   /** The Worker has moved on to another policy, whose answers would not fit this one's lists. */
   outdated(): void;
   keyRefused(message: string): void;
 }
 
 /** A request that got no answer. `status` is 0 where there was no reply at all. */
-export class Failure extends Error {
+export class RequestFailure extends Error {
   readonly isAboutKey: boolean;
   /** The same request would fail again. */
   readonly isAboutInput: boolean;
@@ -31,19 +31,19 @@ export class Failure extends Error {
 
 function send(path: string, init: RequestInit): Promise<Response> {
   return fetch(`/playground${path}`, { ...init, cache: "no-store", signal: AbortSignal.timeout(20_000) }).catch(() => {
-    throw new Failure("The Worker does not answer. Is it still running?");
+    throw new RequestFailure("The Worker does not answer. Is it still running?");
   });
 }
 
 async function replyOf<T>(response: Response): Promise<T> {
   const reply = await response.json().catch(() => undefined);
   if (response.ok && reply) return reply;
-  throw new Failure(reply?.detail ?? `The Worker's reply (${response.status}) cannot be used.`, response.status);
+  throw new RequestFailure(reply?.detail ?? `The Worker's reply (${response.status}) cannot be used.`, response.status);
 }
 
 /** Loads the policy. */
-export async function connect(key: string, { outdated, keyRefused }: Endings): Promise<Session> {
-  if (!/^[!-~]+$/.test(key)) throw new Failure("A key has no spaces or special characters.", 401);
+export async function connect(key: string, { outdated, keyRefused }: SessionListeners): Promise<Session> {
+  if (!/^[!-~]+$/.test(key)) throw new RequestFailure("A key has no spaces or special characters.", 401);
   const post = (name: string, body: object): Promise<Response> =>
     send(`/api/${name}`, { method: "POST", headers: { authorization: `Bearer ${key}` }, body: JSON.stringify(body) });
   const policy = await replyOf<Overview>(await post("policy", {}));
@@ -60,7 +60,7 @@ export async function connect(key: string, { outdated, keyRefused }: Endings): P
         // The view that asked is being replaced, so it gets no answer.
         return new Promise<never>(() => {});
       }
-      return replyOf<Answers[Name]>(response).catch((failure: Failure) => {
+      return replyOf<Answers[Name]>(response).catch((failure: RequestFailure) => {
         if (failure.isAboutKey) keyRefused(failure.message);
         throw failure;
       });
@@ -68,7 +68,7 @@ export async function connect(key: string, { outdated, keyRefused }: Endings): P
     async check() {
       const response = await send("", { method: "HEAD" });
       if (hasMovedOn(response)) return outdated();
-      if (!response.ok) throw new Failure(`The Worker answered ${response.status}.`);
+      if (!response.ok) throw new RequestFailure(`The Worker answered ${response.status}.`);
       if ((response.headers.get("toolgate-faults") ?? undefined) !== policy.faults?.id) outdated();
     },
   };

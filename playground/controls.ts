@@ -2,12 +2,16 @@
 import type { Overview } from "../functions/playground/answers.ts";
 import { el, fill } from "./dom.ts";
 
-const made = new Map<string, HTMLElement>();
+const controls = new Map<string, HTMLElement>();
 
 /** The control of this name, which is `fresh` the first time. From now on it reports to `changed` alone. */
-export function kept<Control extends HTMLElement>(name: string, fresh: Control, changed: () => void): Control {
-  const control = (made.get(name) ?? fresh) as Control;
-  made.set(name, control);
+export function lastingControl<Control extends HTMLElement>(
+  name: string,
+  fresh: Control,
+  changed: () => void,
+): Control {
+  const control = (controls.get(name) ?? fresh) as Control;
+  controls.set(name, control);
   control.setAttribute("name", name);
   control.oninput = changed;
   return control;
@@ -33,7 +37,7 @@ export function picker(
   none?: string,
 ): Picker<string> & { clear(): void } {
   const note = el("p.gone", { role: "status" });
-  const select = kept(name, el("select"), () => {
+  const select = lastingControl(name, el("select"), () => {
     select.dataset.chosen = select.value;
     fill(note);
     changed();
@@ -63,7 +67,7 @@ export function userPicker(view: string, { roles }: Overview, changed: () => voi
   heldRoles.set(view, held);
   const gone = [...held].filter((role) => !roles.includes(role));
   const note = el("p.gone", { role: "status" }, ...gone.map((role) => `Role “${role}” is gone from the policy. `));
-  const admin = kept(`${view} admin`, el("input", { type: "checkbox" }), changed);
+  const admin = lastingControl(`${view} admin`, el("input", { type: "checkbox" }), changed);
   const boxes = roles.map((role) => {
     const input = (): void => {
       if (!held.delete(role)) held.add(role);
@@ -100,7 +104,7 @@ export function pasteBox(
       ? `[\n${value.map((item) => JSON.stringify(item)).join(",\n\n")}\n]`
       : JSON.stringify(value, null, 2);
   const fresh = el("textarea", { rows: "18", spellcheck: "false" }, textOf(samples[0]?.[1]));
-  const input = kept(name, fresh, () => changed(false));
+  const input = lastingControl(name, fresh, () => changed(false));
   const buttons = samples.map(([title, value]) => {
     const click = (): void => {
       input.value = textOf(value);

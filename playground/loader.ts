@@ -1,8 +1,8 @@
 /** A part of the page that waits for the Worker. */
-import type { Failure } from "./api.ts";
+import type { RequestFailure } from "./api.ts";
 import { type Child, el, fill } from "./dom.ts";
 import { restoreFocus } from "./focus.ts";
-import { empty } from "./parts.ts";
+import { emptyNote } from "./parts.ts";
 
 export interface Loader {
   readonly element: HTMLElement;
@@ -13,15 +13,15 @@ export interface Loader {
 export function loader(...content: Child[]): Loader {
   const alert = el("div.alert", { role: "alert", hidden: true });
   const body = el("div", { hidden: true }, ...content);
-  const waiting = empty("Loading…");
+  const waiting = emptyNote("Loading…");
   const element = el("div.loader", {}, alert, waiting, body);
   let latest = 0;
 
   async function load<T>(ask: () => Promise<T>, show: (answer: T) => void): Promise<void> {
-    const turn = ++latest;
+    const attempt = ++latest;
     element.ariaBusy = "true";
     const [outcome] = await Promise.allSettled([ask()]);
-    if (turn !== latest) return;
+    if (attempt !== latest) return;
     element.ariaBusy = "false";
     waiting.remove();
     alert.hidden = outcome.status === "fulfilled";
@@ -30,7 +30,7 @@ export function loader(...content: Child[]): Loader {
       fill(alert);
       show(outcome.value);
     } else {
-      const { message, isAboutInput } = outcome.reason as Failure;
+      const { message, isAboutInput } = outcome.reason as RequestFailure;
       const retry = el("button", { click: () => void load(ask, show) }, "Try again");
       fill(alert, el("span", {}, message), !isAboutInput && retry);
     }

@@ -1,10 +1,10 @@
 /** The playground's frame: the key, the tabs, the theme, and keeping up with the policy. */
 import { isLoopback } from "../schemas/url.ts";
-import { connect, type Failure, type Session } from "./api.ts";
+import { connect, type RequestFailure, type Session } from "./api.ts";
 import { field } from "./controls.ts";
 import { el, fill } from "./dom.ts";
 import { restoreFocus } from "./focus.ts";
-import { block, card, empty } from "./parts.ts";
+import { card, emptyNote, textBlock } from "./parts.ts";
 import { conversationView } from "./views/conversation.ts";
 import { matrixView } from "./views/matrix.ts";
 import { runView } from "./views/run.ts";
@@ -18,7 +18,7 @@ let current = 0;
 /** Absent while there is no policy that is known to be the Worker's. */
 let session: Session | undefined;
 let reload = (): void => {};
-let openings = 0;
+let latestAttempt = 0;
 let isChecking = false;
 
 const tabs = VIEWS.map(([name], index) =>
@@ -50,8 +50,8 @@ function switchTheme(): void {
 
 /** Loads the policy, for the first time or again. */
 async function open(key: string): Promise<void> {
-  const turn = ++openings;
-  const isLatest = (): boolean => turn === openings;
+  const attempt = ++latestAttempt;
+  const isLatest = (): boolean => attempt === latestAttempt;
   session = undefined;
   reload = () => void open(key);
   main.ariaBusy = "true";
@@ -60,7 +60,7 @@ async function open(key: string): Promise<void> {
   ]);
   if (!isLatest()) return;
   if (outcome.status === "fulfilled") return begin(outcome.value);
-  const { message, isAboutKey } = outcome.reason as Failure;
+  const { message, isAboutKey } = outcome.reason as RequestFailure;
   if (isAboutKey) return askForKey(message);
   const retry = el("button", { click: reload }, "Try again");
   showInstead(el("div.alert", { role: "alert" }, el("span", {}, message), retry));
@@ -72,7 +72,7 @@ function begin(opened: Session): void {
   const { policy } = opened;
   fill(revision, `${policy.environment ?? "revision"} `, el("code", {}, policy.revision.slice(0, 8)));
   const warning = "Your latest edit has errors. The answers below are from the last good policy.";
-  fill(faults, el("strong", {}, warning), block(policy.faults?.text ?? ""));
+  fill(faults, el("strong", {}, warning), textBlock(policy.faults?.text ?? ""));
   fill(notices, policy.faults && faults);
   tabList.hidden = status.hidden = false;
   // The view is short until its answers come, and the page must not jump to its top meanwhile.
@@ -107,7 +107,7 @@ function showView(): void {
 }
 
 function askForKey(problem?: string): void {
-  openings++;
+  latestAttempt++;
   const input = el("input", { type: "password", autocomplete: "off", required: true });
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -159,7 +159,7 @@ function followAddress(): void {
   if (key !== null) history.replaceState(null, "", location.pathname);
   current = Math.max(0, VIEWS.map((_, view) => addressOf(view)).indexOf(location.hash));
   if (key) {
-    showInstead(empty("Loading the policy…"));
+    showInstead(emptyNote("Loading the policy…"));
     void open(key);
   } else if (main.firstChild) showView();
   else askForKey();

@@ -21,12 +21,12 @@ export function remark(outcome: Prospect, word: string, ...text: Child[]): HTMLE
 }
 
 /** The gate's message. That of a conditional outcome is about the worst call. */
-export function inWords(outcome: Prospect, message: string): string {
+export function messageFor(outcome: Prospect, message: string): string {
   return outcome === "conditional" ? `It depends on the arguments or the conversation. At worst: ${message}` : message;
 }
 
 /** A long text, which the keyboard can scroll. */
-export function block(text: string): HTMLElement {
+export function textBlock(text: string): HTMLElement {
   return el("pre", { tabindex: "0" }, text);
 }
 
@@ -39,7 +39,7 @@ export function card(title: string, ...children: Child[]): HTMLElement {
   return el("section.card", {}, el("h2", {}, title), ...children);
 }
 
-export function empty(text: string): HTMLElement {
+export function emptyNote(text: string): HTMLElement {
   return el("p.empty", {}, text);
 }
 
@@ -56,7 +56,9 @@ export function toolMatches(query: string, { name, group, description, dataClass
 export function byGroup(tools: readonly CompiledTool[]): [group: string, indexes: number[]][] {
   const groups = new Map<string, number[]>();
   for (const [index, { group }] of tools.entries()) {
-    if (!groups.get(group)?.push(index)) groups.set(group, [index]);
+    const members = groups.get(group) ?? [];
+    members.push(index);
+    groups.set(group, members);
   }
   return [...groups].sort(([a], [b]) => a.localeCompare(b, undefined, { numeric: true }));
 }

@@ -1,6 +1,6 @@
 /** The `toolgate/ai-sdk` entry, for versions 6 and 7 of `ai`. */
 import type { LanguageModel, ModelMessage, PrepareStepFunction, ToolCallRepairFunction, ToolSet } from "ai";
-import { addsTo, type Conversation, HELD, transcribe } from "../guard/conversation.ts";
+import { addsTo, type Conversation, OPAQUE, transcribe } from "../guard/conversation.ts";
 import { createGuard, type Guard } from "../guard/guard.ts";
 import type { GuardOptions } from "../guard/options.ts";
 import { type Source, sourcesIn, withSources } from "../guard/sources.ts";
@@ -85,7 +85,7 @@ function guardedSettings(guard: Guard, settings: Settings, sources: Source[] = [
         kept,
         transcribe((history) => readPrompt(history, seen, context)),
       );
-      return providerHasAdded || filterHasAdded ? [...kept, ...HELD] : kept;
+      return providerHasAdded || filterHasAdded ? [...kept, ...OPAQUE] : kept;
     };
     // Version 7 copies a list that is returned here, so that one is known by its last message, made the step's own.
     const messages = prepared?.messages?.map((message) => ({ ...message }));

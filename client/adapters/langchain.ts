@@ -9,17 +9,31 @@ import {
 } from "langchain";
 import type { JsonObject } from "../../functions/json/value.ts";
 import type { Call } from "../guard/calls.ts";
-import { addsTo, type Conversation, HELD, providerAddsContent, systemText, transcribe } from "../guard/conversation.ts";
+import {
+  addsTo,
+  type Conversation,
+  OPAQUE,
+  providerAddsContent,
+  systemText,
+  transcribe,
+} from "../guard/conversation.ts";
 import { createGuard } from "../guard/guard.ts";
 import type { GuardOptions } from "../guard/options.ts";
 import { sourcesIn, withSources } from "../guard/sources.ts";
 import { warnOnce } from "../guard/warnings.ts";
-import { admit, type Outcome, withEditNote } from "./langchain/approval.ts";
+import { type Admission, admit, withEditNote } from "./langchain/approval.ts";
 import { inputOf } from "./langchain/input.ts";
 import { hasNode, isInsideTool, isOnlyToolWrapper } from "./langchain/internals.ts";
 import { readMessages } from "./langchain/messages.ts";
+import {
+  asksOnlyForOutput,
+  messageIn,
+  recordedOn,
+  recordOn,
+  upToCall,
+  withoutPersonsMark,
+} from "./langchain/metadata.ts";
 import { namesOf } from "./langchain/model.ts";
-import { asksOnlyForOutput, messageIn, recordedOn, recordOn, upToCall, withoutPersonsMark } from "./langchain/notes.ts";
 
 export { guardMiddleware } from "./langchain/other-middleware.ts";
 
@@ -56,7 +70,11 @@ export function toolgateMiddleware(options: GuardOptions): AgentMiddleware {
         guard.secure(configuration, (history) => readMessages(history, request.messages)),
       ]);
       const tools = candidates.filter((tool) => offered.has(nameOf(tool)));
-      const reply = await handler({ ...request, tools, ...instructed(request.systemMessage, secured, instruction) });
+      const reply = await handler({
+        ...request,
+        tools,
+        ...addInstruction(request.systemMessage, secured, instruction),
+      });
       const message = messageIn(reply);
       if (!message) return reply;
       const { modelKwargs } = request.model as { modelKwargs?: unknown };
@@ -64,7 +82,7 @@ export function toolgateMiddleware(options: GuardOptions): AgentMiddleware {
       const sawMore =
         providerAddsContent(request.modelSettings, modelKwargs) || addsTo(kept, transcriptOf(request.messages));
       const isOutput = asksOnlyForOutput(message, request.responseFormat, request.tools.map(nameOf));
-      recordOn(message, { configuration, isOutput, sources: sourcesIn(sawMore ? [...kept, ...HELD] : kept) });
+      recordOn(message, { configuration, isOutput, sources: sourcesIn(sawMore ? [...kept, ...OPAQUE] : kept) });
       systemPrompts.set(message, request.systemMessage.text);
       return reply;
     },
@@ -88,29 +106,29 @@ export function toolgateMiddleware(options: GuardOptions): AgentMiddleware {
         conversation: () => [
           ...systemText(caller && systemPrompts.get(caller)),
           // Inside a tool, the messages come from a model that may have read anything.
-          ...(isInsideTool(request.runtime) ? HELD : conversationOf(messages)),
-          ...(recorded.sources ? [] : HELD),
+          ...(isInsideTool(request.runtime) ? OPAQUE : conversationOf(messages)),
+          ...(recorded.sources ? [] : OPAQUE),
         ],
       });
 
-      let outcome: Outcome;
+      let admission: Admission;
       try {
         if (recorded.isOutput) throw await guard.deny(configuration, name);
-        outcome = await admit(guard, request, callWith, caller?.tool_calls?.length === 1);
+        admission = await admit(guard, request, callWith, caller?.tool_calls?.length === 1);
       } catch (error) {
         if (isInterrupt(error)) throw error;
         return failure((error as Error).message);
       }
-      if ("refusal" in outcome) return outcome.refusal;
+      if ("refusal" in admission) return admission.refusal;
 
       try {
-        const result = await handler({ ...request, toolCall: { ...request.toolCall, args: outcome.args } });
-        outcome.spend?.();
-        return withEditNote(withoutPersonsMark(result), request.toolCall.args, outcome.args);
+        const result = await handler({ ...request, toolCall: { ...request.toolCall, args: admission.args } });
+        admission.spend?.();
+        return withEditNote(withoutPersonsMark(result), request.toolCall.args, admission.args);
       } catch (error) {
         // A tool that pauses has not ended its attempt.
         if (isInterrupt(error)) throw error;
-        outcome.spend?.();
+        admission.spend?.();
         // LangChain tells the model of a tool's error only while no middleware wraps the call. This one keeps it so.
         if (!isAlone || request.runtime.signal?.aborted) throw error;
         return failure(`${error}`);
@@ -138,7 +156,7 @@ function nameOf(tool: object): string {
 }
 
 /** The instruction joins the system text that there is, since some chat templates refuse a second one. */
-function instructed(
+function addInstruction(
   systemMessage: SystemMessage,
   messages: BaseMessage[],
   instruction: string,

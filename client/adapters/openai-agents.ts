@@ -12,8 +12,8 @@ import {
 import { parseObject } from "../guard/arguments.ts";
 import {
   type Conversation,
-  HELD,
-  isWords,
+  isPrincipalText,
+  OPAQUE,
   providerAddsContent,
   systemText,
   transcribe,
@@ -23,7 +23,7 @@ import type { GuardOptions } from "../guard/options.ts";
 import { guardAsTool, type Nested } from "./openai-agents/agent-tools.ts";
 import { guardAgents } from "./openai-agents/agents.ts";
 import { answersIn, itemsUpToPause, type Paused } from "./openai-agents/answers.ts";
-import { follow, type Memory, savedMemory, saveMemory } from "./openai-agents/conversation.ts";
+import { type Memory, remember, savedMemory, saveMemory } from "./openai-agents/conversation.ts";
 import { readItems, toolOf } from "./openai-agents/items.ts";
 import { recogniseNotes } from "./openai-agents/notes.ts";
 import { guardRequests, type RequestOptions } from "./openai-agents/requests.ts";
@@ -95,7 +95,9 @@ export function withToolgate(runner: Runner, options: GuardOptions): GuardedRunn
     const isNote = notes.recogniser(resumed?._context);
     const read = (items: AgentInputItem[]): Conversation =>
       transcribe((history) => readItems(history, items, { heldCalls: [], isNote }));
-    const memory: Memory = resumed ? savedMemory(resumed, read(resumed.pendingInput).filter(isWords)) : { sources: [] };
+    const memory: Memory = resumed
+      ? savedMemory(resumed, read(resumed.pendingInput).filter(isPrincipalText))
+      : { sources: [] };
     const current: Run = { agent: agents.guarded((resumed?.currentAgent ?? first) as Agent), approved: new Set() };
 
     function onRequest(agent: Agent, instructions: unknown, kept: Conversation): void {
@@ -103,7 +105,10 @@ export function withToolgate(runner: Runner, options: GuardOptions): GuardedRunn
         Boolean(settings.conversationId || settings.previousResponseId || agent.prompt) ||
         providerAddsContent(runner.config.modelSettings?.providerData, agent.modelSettings.providerData);
       current.agent = agent;
-      current.conversation = [...systemText(instructions), ...follow(memory, providerAdds ? [...kept, ...HELD] : kept)];
+      current.conversation = [
+        ...systemText(instructions),
+        ...remember(memory, providerAdds ? [...kept, ...OPAQUE] : kept),
+      ];
       current.approved.clear();
     }
 
@@ -116,7 +121,7 @@ export function withToolgate(runner: Runner, options: GuardOptions): GuardedRunn
     const sessionInputCallback: SessionInputCallback | undefined =
       combine &&
       ((stored, added) => {
-        follow(memory, read([...stored, ...added]));
+        remember(memory, read([...stored, ...added]));
         return combine(stored, added);
       });
 

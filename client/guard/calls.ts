@@ -6,11 +6,11 @@ import { CANNOT_ASK, NO_CONFIGURATION } from "../../schemas/vocabulary.ts";
 import { argumentsOf } from "./arguments.ts";
 import type { Conversation } from "./conversation.ts";
 import { Denial } from "./denial.ts";
-import type { Configuration, GuardOptions } from "./options.ts";
+import type { ConfigurationName, GuardOptions } from "./options.ts";
 
 /** A model's call of a tool. Its input and its conversation are read only where they are needed. */
 export interface Call {
-  readonly configuration: Configuration;
+  readonly configuration: ConfigurationName;
   readonly id: string;
   readonly tool: string;
   /** What the tool will run with, or a promise of it. Undefined if that is not certain. */
@@ -34,7 +34,7 @@ export interface Needs {
 /** The questions about calls. */
 export interface Calls {
   /** Undefined under a policy without rules, which never asks, and with a gate that knows of none. */
-  needs(configuration: Configuration, tool: string): Promise<Needs | undefined>;
+  needs(configuration: ConfigurationName, tool: string): Promise<Needs | undefined>;
   /** Decides a call that can be put to a person. It never rejects: a failure refuses the call. */
   check(call: Call): Promise<Verdict>;
   /** Throws unless the call may run at once. `isApproved` says that a person said yes to this very call. */
@@ -52,7 +52,7 @@ export function decideCalls(
 ): Calls {
   const person = user?.id?.trim() ? user.id : "user";
 
-  async function needs(configuration: Configuration, tool: string): Promise<Needs | undefined> {
+  async function needs(configuration: ConfigurationName, tool: string): Promise<Needs | undefined> {
     if (configuration === undefined) return undefined;
     const { needs, aliases = {} } = await listingOf(configuration);
     const name = new Map(Object.entries(aliases)).get(tool) ?? tool;

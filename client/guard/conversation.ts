@@ -1,13 +1,13 @@
 /** A conversation as a decision needs it: what the principal wrote, and where everything else came from. */
 import { isObject } from "../../functions/json/value.ts";
 import { DENIAL_PREFIX, NO_CONFIGURATION } from "../../schemas/vocabulary.ts";
-import { type History, record } from "./history.ts";
+import { type History, startRecording } from "./history.ts";
 
 /** Messages of the `openai-chat` format. They hold no result, no attachment's bytes and none of the model's words. */
 export type Conversation = readonly Readonly<Record<string, unknown>>[];
 
 /** Stands for content that the gate is not shown. It counts as outside content. */
-export const HELD: Conversation = [{ type: "held" }];
+export const OPAQUE: Conversation = [{ type: "held" }];
 
 /** A result that the gate knows to hold no data. A call left without any would count as one whose result was dropped. */
 export const NO_DATA = DENIAL_PREFIX + NO_CONFIGURATION;
@@ -18,16 +18,16 @@ const ADDS_CONTENT =
 
 /** The conversation that `read` reports. */
 export function transcribe(read: (history: History) => unknown): Conversation {
-  const recording = record();
+  const recording = startRecording();
   const prompts: Conversation[number][] = [];
-  let holdsMore = false;
+  let hasOpaque = false;
   let lastTurnHasProviderResult = false;
   read({
     ...recording,
     said: (role, content) => void prompts.push({ role, content }),
     attachment: () => void prompts.push({ role: "user", content: [{ type: "file" }] }),
-    held() {
-      holdsMore = true;
+    opaque() {
+      hasOpaque = true;
     },
     result(id, value) {
       lastTurnHasProviderResult = false;
@@ -49,8 +49,8 @@ export function transcribe(read: (history: History) => unknown): Conversation {
     },
   });
   const { messages, unknownTypes } = recording.finish();
-  const isPartial = holdsMore || lastTurnHasProviderResult || unknownTypes.length > 0;
-  return [...prompts, ...messages, ...(isPartial ? HELD : [])];
+  const isPartial = hasOpaque || lastTurnHasProviderResult || unknownTypes.length > 0;
+  return [...prompts, ...messages, ...(isPartial ? OPAQUE : [])];
 }
 
 /** The text of a result that may be one of the gate's denials, which only the gate can tell. Otherwise empty. */
@@ -62,7 +62,7 @@ function denialIn(value: unknown): string {
 
 /**
  * Whether a filter has shown the model a result, an attachment or a user's words that the conversation lacks.
- * A decision gets the conversation as it was kept, so a filter hides nothing, and what it adds counts as `HELD`.
+ * A decision gets the conversation as it was kept, so a filter hides nothing, and what it adds counts as `OPAQUE`.
  */
 export function addsTo(kept: Conversation, seen: Conversation): boolean {
   const known = new Set(kept.map((message) => JSON.stringify(message)));
@@ -78,7 +78,7 @@ export function providerAddsContent(...settings: unknown[]): boolean {
 }
 
 /** Whether a message is a text in the principal's name. */
-export function isWords({ role, content }: Conversation[number]): boolean {
+export function isPrincipalText({ role, content }: Conversation[number]): boolean {
   return (role === "user" || role === "system") && typeof content === "string" && content !== "";
 }
 

@@ -5,24 +5,25 @@ import type { MessagesReply, ToolsReply } from "../../schemas/replies.ts";
 import { NO_CONFIGURATION } from "../../schemas/vocabulary.ts";
 import { type Calls, decideCalls } from "./calls.ts";
 import { Denial } from "./denial.ts";
-import { type History, type Later, type Message, record } from "./history.ts";
+import { type History, type Later, type Message, startRecording } from "./history.ts";
 import { resolveKey } from "./key.ts";
-import type { Configuration, GuardOptions } from "./options.ts";
-import { listAndWarn, namesIn, warnOnce } from "./warnings.ts";
+import { listAndWarn, namesIn } from "./listing.ts";
+import type { ConfigurationName, GuardOptions } from "./options.ts";
+import { warnOnce } from "./warnings.ts";
 
 /** An adapter's questions to the gate. Each rejects if the gate gives no answer. */
 export interface Guard extends Calls {
   /** The configuration of a model. `names` are what it goes by, the most exact first. */
-  configurationOf(...names: unknown[]): Configuration;
+  configurationOf(...names: unknown[]): ConfigurationName;
   /** The names that may be offered. `wanted` are those of the agent's tools. */
-  offered(configuration: Configuration, wanted: readonly string[]): Promise<ReadonlySet<string>>;
+  offered(configuration: ConfigurationName, wanted: readonly string[]): Promise<ReadonlySet<string>>;
   /** Tells the developer, once for each client. */
   warn(warning: string): void;
   /** The logged denial of a call to a tool that was not offered. */
-  deny(configuration: Configuration, tool: string): Promise<Denial>;
+  deny(configuration: ConfigurationName, tool: string): Promise<Denial>;
   /** The messages that `read` reports, as the model may see them, and the fence's instruction. */
   secure<T>(
-    configuration: Configuration,
+    configuration: ConfigurationName,
     read: (history: History) => Later<T>,
   ): Promise<{ secured: T; instruction: string }>;
 }
@@ -101,7 +102,7 @@ export function createGuard(options: GuardOptions): Guard {
     },
 
     async secure(configuration, read) {
-      const history = record();
+      const history = startRecording();
       const secured = read(history);
       const { messages, unknownTypes } = history.finish();
       const reply = await (configuration === undefined

@@ -25,7 +25,7 @@ export interface History {
   /** A file, an image or anything else in the principal's message that is not their text. */
   attachment(): void;
   /** A summary or a compaction, which stands for messages that are gone. */
-  held(): void;
+  opaque(): void;
   /** Any other message that is not the model's. */
   endTurn(): void;
   /** A message, item or part of a type that the adapter does not know. The configuration decides on it. */
@@ -47,7 +47,7 @@ export interface Recording extends History {
 }
 
 /** Starts an empty history. */
-export function record(): Recording {
+export function startRecording(): Recording {
   const messages: Message[] = [];
   const unknownTypes = new Set<string>();
   const answers = new Map<Message, { content: unknown; withheld: boolean }>();
@@ -94,7 +94,7 @@ export function record(): Recording {
     // These matter to a call's decision alone.
     said() {},
     attachment() {},
-    held() {},
+    opaque() {},
     unknown: (type) => void unknownTypes.add(String(type)),
     finish() {
       messages.push(...waiting.splice(0));

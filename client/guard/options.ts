@@ -20,4 +20,4 @@ export interface GuardOptions {
 }
 
 /** A configuration's name. Undefined stands for a model that is not in the map. */
-export type Configuration = string | undefined;
+export type ConfigurationName = string | undefined;

@@ -1,6 +1,6 @@
 /** Where a conversation's content came from. The model's words outlast a trimmed result, so its source must too. */
 
-import { type Conversation, HELD, isWords, NO_DATA } from "./conversation.ts";
+import { type Conversation, isPrincipalText, NO_DATA, OPAQUE } from "./conversation.ts";
 import type { Message } from "./history.ts";
 
 /** It holds no content, so it can be saved with a run. */
@@ -24,7 +24,7 @@ export function sourcesIn(conversation: Conversation): Source[] {
       if (content === NO_DATA) continue;
       for (const tool of toolsById.get(id) ?? [undefined])
         sources.push({ tool, ...(content !== "" && { denial: id }) });
-    } else if (message.content !== "" && !isWords(message)) sources.push({});
+    } else if (message.content !== "" && !isPrincipalText(message)) sources.push({});
   }
   return [...byKey(sources).values()];
 }
@@ -37,7 +37,7 @@ export function withSources(conversation: Conversation, earlier: readonly Source
 }
 
 function standIn({ tool }: Source): Conversation {
-  if (tool === undefined) return HELD;
+  if (tool === undefined) return OPAQUE;
   return [
     { role: "assistant", tool_calls: [{ id: "lost", type: "function", function: { name: tool, arguments: "{}" } }] },
     { role: "tool", tool_call_id: "lost", content: "" },

@@ -1,49 +1,10 @@
-/** What a developer must hear about, said once for each client. */
-import type { ToolsReply } from "../../schemas/replies.ts";
-import type { ToolsRequest } from "../../schemas/requests.ts";
 import type { Client } from "../index.ts";
 
 const warned = new WeakMap<Client, Set<string>>();
-const lookedUp = new WeakMap<Client, Set<string>>();
-
-function setOf(sets: WeakMap<Client, Set<string>>, gate: Client): Set<string> {
-  const set = sets.get(gate) ?? new Set();
-  sets.set(gate, set);
-  return set;
-}
 
 /** Writes a warning to the console, unless it was written for this client before. */
 export function warnOnce(gate: Client, warning: string): void {
-  const said = setOf(warned, gate);
+  const said = warned.get(gate) ?? new Set();
   if (!said.has(warning)) console.warn(`toolgate: ${warning}`);
-  said.add(warning);
-}
-
-/** The names that a listing offers: the catalog's own, and their aliases. */
-export function namesIn({ tools, aliases = {} }: ToolsReply): Set<string> {
-  return new Set([...tools, ...Object.keys(aliases)]);
-}
-
-/** The gate's listing. The first time that one of `wanted` turns out not to be in the catalog, it warns. */
-export async function listAndWarn(gate: Client, request: ToolsRequest, wanted: readonly string[]): Promise<ToolsReply> {
-  const known = setOf(lookedUp, gate);
-  const fresh = wanted.filter((name) => !known.has(name));
-  const listing = await gate.tools(fresh.length > 0 ? { ...request, explain: true } : request);
-  const offered = namesIn(listing);
-  const denied = new Set(listing.denied?.map(({ tool }) => tool));
-  for (const name of fresh) known.add(name);
-
-  // A listing lacks the aliases of denied tools, so only a decision tells those from unknown names.
-  const lookUp = async (tool: string): Promise<void> => {
-    const { reason } = await gate.decide({ ...request, tool });
-    if (reason !== "notRegistered") return;
-    warnOnce(
-      gate,
-      `the catalog has no tool "${tool}", so it is not offered. Add it, or list the name under "aliases".`,
-    );
-  };
-  const unlisted = fresh.filter((name) => !offered.has(name) && !denied.has(name));
-  // The tool stays out either way. After a failure, the next listing looks it up again.
-  await Promise.all(unlisted.map((tool) => lookUp(tool).catch(() => known.delete(tool))));
-  return listing;
+  warned.set(gate, said.add(warning));
 }

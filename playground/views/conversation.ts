@@ -2,19 +2,23 @@
 import type { Delivered } from "../../functions/playground/conversation.ts";
 import { MESSAGE_FORMATS } from "../../schemas/vocabulary.ts";
 import type { Session } from "../api.ts";
-import { field, kept, pasteBox, picker } from "../controls.ts";
+import { field, lastingControl, pasteBox, picker } from "../controls.ts";
 import { el, fill } from "../dom.ts";
 import { loader } from "../loader.ts";
-import { badge, block, card, empty, instructionBox, remark } from "../parts.ts";
+import { badge, card, emptyNote, instructionBox, remark, textBlock } from "../parts.ts";
 import { conversationSamples } from "./samples.ts";
 
 type Sent = Exclude<Delivered, { refusal: string }>;
 
 export function conversationView({ policy, ask }: Session): HTMLElement {
-  if (policy.configurations.length === 0) return empty("The policy has no configurations. Add one under policy/.");
+  if (policy.configurations.length === 0) return emptyNote("The policy has no configurations. Add one under policy/.");
   const names = policy.configurations.map(({ name }) => name);
   const configuration = picker("conversation configuration", "Configuration", names, update);
-  const format = kept("format", el("select", {}, ...MESSAGE_FORMATS.map((name) => el("option", {}, name))), update);
+  const format = lastingControl(
+    "format",
+    el("select", {}, ...MESSAGE_FORMATS.map((name) => el("option", {}, name))),
+    update,
+  );
   const input = pasteBox("messages", "Messages, as a JSON list", conversationSamples(policy), (isSample) => {
     if (isSample) format.value = "openai-chat";
     update();
@@ -27,7 +31,7 @@ export function conversationView({ policy, ask }: Session): HTMLElement {
     results.load(
       async () => (request.text.trim() === "" ? undefined : ask("conversation", request)),
       (answer) => {
-        if (!answer) fill(output, empty("Paste a conversation, or take a sample."));
+        if (!answer) fill(output, emptyNote("Paste a conversation, or take a sample."));
         else if ("refusal" in answer)
           fill(output, card("The model gets nothing", remark("denied", "refused", answer.refusal)));
         else fill(output, withheldCard(answer), fallbackCard(answer), messageCard(answer));
@@ -83,7 +87,7 @@ function messageCard({ messages, withheld, observed, unread, instruction }: Sent
         unread?.includes(index) && badge("observed", "not read"),
         content && rest !== "{}" && el("code.muted", {}, rest),
       ),
-      block(content || rest),
+      textBlock(content || rest),
     ),
   );
   return card("What the model gets", el("ol.messages", {}, ...items), instructionBox(instruction));

@@ -5,7 +5,7 @@ import type { Session } from "../api.ts";
 import type { User } from "../controls.ts";
 import { el, fill } from "../dom.ts";
 import { loader } from "../loader.ts";
-import { inWords, remark } from "../parts.ts";
+import { messageFor, remark } from "../parts.ts";
 import { routePanel } from "./route.ts";
 
 export interface Cell {
@@ -39,7 +39,7 @@ export function openExplanation(session: Session, { title, view, tools }: Cell):
       () => session.ask("explain", { ...view, tool }),
       (answer) => {
         const { outcome, decision } = answer;
-        const verdict = remark(outcome, outcome, inWords(outcome, decision.message));
+        const verdict = remark(outcome, outcome, messageFor(outcome, decision.message));
         fill(body, verdict, el("h3", {}, "Conditions"), conditionList(answer));
       },
     );

@@ -3,11 +3,11 @@ import type { Answers, Overview } from "../../functions/playground/answers.ts";
 import type { CompiledTool } from "../../schemas/compiled.ts";
 import type { Prospect } from "../../schemas/vocabulary.ts";
 import type { Session } from "../api.ts";
-import { field, kept, type User, userPicker } from "../controls.ts";
+import { field, lastingControl, type User, userPicker } from "../controls.ts";
 import { el, fill } from "../dom.ts";
 import { restoreFocus } from "../focus.ts";
 import { loader } from "../loader.ts";
-import { byGroup, empty, matches, remark, SYMBOLS, toolMatches } from "../parts.ts";
+import { byGroup, emptyNote, matches, remark, SYMBOLS, toolMatches } from "../parts.ts";
 import { openExplanation } from "./explanation.ts";
 
 /** A million cells help nobody, so the table is shown a page at a time. */
@@ -31,23 +31,23 @@ export function matrixView(session: Session): HTMLElement {
   const groups = byGroup(policy.tools);
   let draw = (): void => {};
 
-  const turnTo = (column: number): void => {
+  const showPageAt = (column: number): void => {
     first = column;
     update();
   };
   const user = userPicker("matrix", policy, update);
-  const enforce = kept("preview", el("input", { type: "checkbox", role: "switch" }), update);
-  const columnSearch = kept("columns", el("input", { type: "search" }), () => turnTo(0));
-  const rowSearch = kept("rows", el("input", { type: "search" }), () => {
+  const enforce = lastingControl("preview", el("input", { type: "checkbox", role: "switch" }), update);
+  const columnSearch = lastingControl("columns", el("input", { type: "search" }), () => showPageAt(0));
+  const rowSearch = lastingControl("rows", el("input", { type: "search" }), () => {
     expanded.clear();
     draw();
   });
   // A button that is really disabled would drop the focus.
-  const turner = (text: string, step: number): HTMLElement => {
-    const button = el("button", { click: () => button.ariaDisabled === "true" || turnTo(first + step) }, text);
+  const pageButton = (text: string, step: number): HTMLElement => {
+    const button = el("button", { click: () => button.ariaDisabled === "true" || showPageAt(first + step) }, text);
     return button;
   };
-  const [previous, next] = [turner("Previous", -COLUMNS), turner("Next", COLUMNS)];
+  const [previous, next] = [pageButton("Previous", -COLUMNS), pageButton("Next", COLUMNS)];
   const [range, changes] = [el("span.muted", { role: "status" }), el("p", { role: "status" })];
   const table = el("div.scroll", { tabindex: "0", role: "group", "aria-label": "Configurations against tools" });
   const legend = el("div.legend", {}, ...BEST_FIRST.map((outcome) => remark(outcome, outcome, MEANINGS[outcome])));
@@ -143,7 +143,7 @@ export function matrixView(session: Session): HTMLElement {
       return indexes.length > 0 ? [groupRow, ...(open ? indexes.map(toolRow) : [])] : [];
     });
     if (columns.length === 0 || rows.length === 0)
-      return fill(table, empty("Nothing to show. Clear the searches, or add tools and configurations."));
+      return fill(table, emptyNote("Nothing to show. Clear the searches, or add tools and configurations."));
 
     const heads = columns.map(({ name, zone, enforce: enforces }) =>
       el(

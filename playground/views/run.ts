@@ -2,10 +2,10 @@
 import type { Answer } from "../../functions/playground/answers.ts";
 import type { Prospect } from "../../schemas/vocabulary.ts";
 import type { Session } from "../api.ts";
-import { field, kept, picker, userPicker } from "../controls.ts";
+import { field, lastingControl, picker, userPicker } from "../controls.ts";
 import { el, fill } from "../dom.ts";
 import { loader } from "../loader.ts";
-import { badge, card, empty } from "../parts.ts";
+import { badge, card, emptyNote } from "../parts.ts";
 import { curlCard } from "./curl.ts";
 import { routePanel } from "./route.ts";
 import { toolList } from "./tool-list.ts";
@@ -16,13 +16,17 @@ const unticked = new Set<string>();
 
 export function runView(session: Session): HTMLElement {
   const { policy, ask } = session;
-  if (policy.configurations.length === 0) return empty("The policy has no configurations. Add one under policy/.");
+  if (policy.configurations.length === 0) return emptyNote("The policy has no configurations. Add one under policy/.");
   const names = policy.configurations.map(({ name }) => name);
   const configuration = picker("run configuration", "Configuration", names, showConfiguration);
   const user = userPicker("run", policy, update);
   const list = toolList(policy.tools, unticked, update);
   const filter = (): void => list.filter(search.value);
-  const search = kept("tools", el("input", { type: "search", placeholder: "Name, group, class or label" }), filter);
+  const search = lastingControl(
+    "tools",
+    el("input", { type: "search", placeholder: "Name, group, class or label" }),
+    filter,
+  );
   const [route, curl] = [routePanel(session), curlCard()];
   const trial = policy.tools.length > 0 ? trialCard(session, run) : undefined;
   const totals = el("p.totals", { role: "status" });

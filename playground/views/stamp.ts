@@ -4,7 +4,7 @@ import type { Session } from "../api.ts";
 import { pasteBox, picker } from "../controls.ts";
 import { el, fill } from "../dom.ts";
 import { loader } from "../loader.ts";
-import { badge, block, card, empty, instructionBox, remark } from "../parts.ts";
+import { badge, card, emptyNote, instructionBox, remark, textBlock } from "../parts.ts";
 import { resultSamples } from "./samples.ts";
 
 const DELIVERY = { allowed: "may be sent", observed: "sent, but observed", asks: "withheld", denied: "withheld" };
@@ -21,7 +21,10 @@ export function stampView({ policy, ask }: Session): HTMLElement {
     results.load(
       async () => (text.trim() === "" ? undefined : ask("stamp", { text, configuration })),
       (answer) =>
-        fill(output, ...(answer ? cards(answer, configuration) : [empty("Paste a tool result, or take a sample.")])),
+        fill(
+          output,
+          ...(answer ? cards(answer, configuration) : [emptyNote("Paste a tool result, or take a sample.")]),
+        ),
     );
   }
 
@@ -51,10 +54,10 @@ function cards(answer: Stamped, configuration: string | undefined): HTMLElement[
         ? el("ul.removed", { tabindex: "0", "aria-label": "Removed" }, ...items)
         : el("p.muted", {}, "Nothing."),
       el("h3", {}, "Stamped"),
-      block(stamped),
+      textBlock(stamped),
     ),
     isRefused
       ? card("What the model gets", el("p", {}, "Nothing. This configuration refuses a request with such a result."))
-      : card("What the model gets", block(fenced), instructionBox(instruction)),
+      : card("What the model gets", textBlock(fenced), instructionBox(instruction)),
   ];
 }

@@ -3,7 +3,7 @@
 import type { Answer } from "../../functions/playground/answers.ts";
 import type { CompiledTool } from "../../schemas/compiled.ts";
 import { el, fill } from "../dom.ts";
-import { badge, byGroup, empty, inWords, toolMatches } from "../parts.ts";
+import { badge, byGroup, emptyNote, messageFor, toolMatches } from "../parts.ts";
 
 export interface ToolList {
   readonly element: HTMLElement;
@@ -50,16 +50,16 @@ export function toolList(tools: readonly CompiledTool[], unticked: Set<string>, 
     );
     return { members, element, box, tally };
   });
-  const nothing = empty(tools.length > 0 ? "No tool matches the search." : "The catalog has no tools yet.");
+  const nothing = emptyNote(tools.length > 0 ? "No tool matches the search." : "The catalog has no tools yet.");
 
   function tick(chosen: CompiledTool[], ticked: boolean): void {
     for (const { name } of chosen) ticked ? unticked.delete(name) : unticked.add(name);
-    reflect();
+    updateCheckboxes();
     changed();
   }
 
   /** A group's checkbox speaks for the tools that the search shows, since those are what it toggles. */
-  function reflect(): void {
+  function updateCheckboxes(): void {
     for (const { tool, box } of rows) box.checked = !unticked.has(tool.name);
     for (const { members, element, box, tally } of groups) {
       const shown = visible(members);
@@ -71,7 +71,7 @@ export function toolList(tools: readonly CompiledTool[], unticked: Set<string>, 
     }
     nothing.hidden = groups.some(({ element }) => !element.hidden);
   }
-  reflect();
+  updateCheckboxes();
 
   return {
     element: el("div.tools", {}, ...groups.map(({ element }) => element), nothing),
@@ -79,7 +79,7 @@ export function toolList(tools: readonly CompiledTool[], unticked: Set<string>, 
     tickAll: (ticked) => tick(visible(rows), ticked),
     filter(query) {
       for (const { tool, element } of rows) element.hidden = !toolMatches(query, tool);
-      reflect();
+      updateCheckboxes();
     },
     show(verdictOf) {
       for (const [index, row] of rows.entries()) {
@@ -87,7 +87,7 @@ export function toolList(tools: readonly CompiledTool[], unticked: Set<string>, 
         if (row.said === outcome + message) continue;
         row.said = outcome + message;
         fill(row.state, badge(outcome));
-        fill(row.why, ...(reason === "none" ? [] : [el("code", {}, reason), ` ${inWords(outcome, message)}`]));
+        fill(row.why, ...(reason === "none" ? [] : [el("code", {}, reason), ` ${messageFor(outcome, message)}`]));
       }
     },
   };

@@ -1,6 +1,6 @@
 /** One call with its arguments, after chosen tools. */
 import type { Session } from "../api.ts";
-import { field, kept, picker } from "../controls.ts";
+import { field, lastingControl, picker } from "../controls.ts";
 import { el, fill } from "../dom.ts";
 import { loader } from "../loader.ts";
 import { card, remark } from "../parts.ts";
@@ -14,8 +14,12 @@ const details = el("details");
 export function trialCard({ policy, ask }: Session, run: () => object): { element: HTMLElement; update(): void } {
   const names = policy.tools.map(({ name }) => name);
   const tool = picker("tool", "Tool", names, update);
-  const input = kept("arguments", el("textarea", { rows: "2", spellcheck: "false", placeholder: "{}" }), update);
-  const said = kept("said", el("input", { type: "text" }), update);
+  const input = lastingControl(
+    "arguments",
+    el("textarea", { rows: "2", spellcheck: "false", placeholder: "{}" }),
+    update,
+  );
+  const said = lastingControl("said", el("input", { type: "text" }), update);
   const earlier = picker("earlier", "After a result of", names, update, "Choose…");
   const add = el("button", { click: () => change(keepEarlier) }, "Add another");
   const [chips, verdict, conditions] = [el("div.buttons"), el("div", { role: "status" }), el("div")];

@@ -1,6 +1,6 @@
 /** The conversation of a run of the AI SDK, from its messages and its settings. */
 import type { ModelMessage, SystemModelMessage } from "ai";
-import { type Conversation, HELD, providerAddsContent, systemText, transcribe } from "../../guard/conversation.ts";
+import { type Conversation, OPAQUE, providerAddsContent, systemText, transcribe } from "../../guard/conversation.ts";
 import type { Prompt } from "./model.ts";
 import { readPrompt, refusalsIn } from "./prompt.ts";
 
@@ -28,7 +28,7 @@ export function conversationOf(settings: PromptSettings, messages: ModelMessage[
   return [
     ...system.flatMap((entry) => systemText(typeof entry === "string" ? entry : entry.content)),
     ...transcribe((history) => readPrompt(history, messages as Prompt, { tools: {}, refusals: refusalsIn(messages) })),
-    ...(optionsAddContent(settings) ? HELD : []),
+    ...(optionsAddContent(settings) ? OPAQUE : []),
   ];
 }
 

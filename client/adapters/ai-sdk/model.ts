@@ -36,7 +36,7 @@ export function guardModel(
   const model = resolve(given);
   async function guarded(request: Request): Promise<Request> {
     const { secured, instruction } = await secure(request);
-    return { ...request, prompt: instructed(secured, instruction) };
+    return { ...request, prompt: addInstruction(secured, instruction) };
   }
   return {
     specificationVersion: model.specificationVersion,
@@ -67,7 +67,7 @@ function resolve(model: LanguageModel): Model {
 }
 
 /** The instruction joins a leading system message, since some chat templates refuse a second one. */
-function instructed(prompt: Prompt, instruction: string): Prompt {
+function addInstruction(prompt: Prompt, instruction: string): Prompt {
   const [first, ...rest] = prompt;
   if (first?.role !== "system") return [{ role: "system", content: instruction }, ...prompt];
   return [{ ...first, content: withInstruction(first.content, instruction) }, ...rest];

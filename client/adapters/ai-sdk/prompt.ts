@@ -82,7 +82,7 @@ function readPrincipal(history: History, role: "system" | "user", content: Messa
 
 function readPart(history: History, part: Part, role: Message["role"], context: Context): Later<Part> {
   if (!lookUp(PARTS, part.type)) history.unknown(part.type);
-  if (part.providerOptions?.anthropic?.type === "compaction") history.held();
+  if (part.providerOptions?.anthropic?.type === "compaction") history.opaque();
   if (part.type === "tool-call") {
     const withheld = history.call(part.toolCallId, part.toolName);
     return () => {

@@ -4,12 +4,12 @@ import { argumentsOf } from "../../guard/arguments.ts";
 import type { Call, Verdict } from "../../guard/calls.ts";
 import type { Conversation } from "../../guard/conversation.ts";
 import type { Guard } from "../../guard/guard.ts";
-import type { Configuration } from "../../guard/options.ts";
+import type { ConfigurationName } from "../../guard/options.ts";
 import { type Answer, freshAnswers } from "./answers.ts";
 
 /** One model call, and the calls that it makes. */
 export interface Step {
-  readonly configuration: Configuration;
+  readonly configuration: ConfigurationName;
   conversation(): Conversation | undefined;
 }
 
@@ -25,7 +25,7 @@ export interface ToolCall {
 export interface Steps {
   /** A tool is handed its step's messages. They tell runs apart, where call ids may repeat. */
   add(step: Step, keys: (object | undefined)[]): void;
-  configurationAt(messages: ModelMessage[]): Configuration;
+  configurationAt(messages: ModelMessage[]): ConfigurationName;
   /** Decides a call before the SDK's approval step. Undefined for one that has been through that step. */
   check(call: ToolCall): Promise<Verdict | undefined>;
   /** Whether the gate could have asked about a call that comes back with a yes. */

@@ -4,8 +4,8 @@ import { isObject, type JsonObject } from "../../../functions/json/value.ts";
 import type { Call } from "../../guard/calls.ts";
 import type { Guard } from "../../guard/guard.ts";
 import { fitsSchema } from "./input.ts";
-import { withPersonsMark } from "./notes.ts";
-import { canPause, keepNote, takeNote, waitingAnswer } from "./task.ts";
+import { withPersonsMark } from "./metadata.ts";
+import { canPause, keepAnswer, takeAnswer, waitingAnswer } from "./task.ts";
 
 type Question = HITLRequest & { toolCallId: string };
 
@@ -20,7 +20,7 @@ interface Answer {
 }
 
 /** The arguments that a call may run with, or what the model is told instead. */
-export type Outcome =
+export type Admission =
   | {
       readonly args: JsonObject;
       /** Uses up the yes, if there was one. Call it once the tool has returned or thrown. */
@@ -29,7 +29,8 @@ export type Outcome =
   | { readonly refusal: ToolMessage };
 
 const DECLINED = "A person declined this call.";
-const NOT_TIED = "The answer could not be tied to this call, so it did not run. Make the call alone to ask again.";
+const AMBIGUOUS_ANSWER =
+  "The answer could not be tied to this call, so it did not run. Make the call alone to ask again.";
 const BAD_EDIT = "A person changed the arguments to ones that the tool does not take, so the call did not run.";
 const SPENT = "A person approved one attempt at this call. It has been made, may have failed, and is not repeated.";
 
@@ -42,14 +43,14 @@ export async function admit(
   request: ToolCallRequest,
   callWith: (args: JsonObject) => Call,
   isOnlyCall: boolean,
-): Promise<Outcome> {
+): Promise<Admission> {
   const { runtime, toolCall } = request;
   const { id = "", name, args } = toolCall;
   const call = callWith(args);
-  const refuse = (content: string): Outcome => ({
+  const refuse = (content: string): Admission => ({
     refusal: withPersonsMark(new ToolMessage({ tool_call_id: id, name, status: "error", content })),
   });
-  async function decline(reason: string): Promise<Outcome> {
+  async function decline(reason: string): Promise<Admission> {
     await guard.decline(call);
     return refuse(reason);
   }
@@ -57,7 +58,7 @@ export async function admit(
   const answer = await answerTo(guard, request, call, isOnlyCall);
   if (!answer) return { args };
   if (answer.isSpent) return refuse(SPENT);
-  keepNote(runtime, answer);
+  keepAnswer(runtime, answer);
 
   const decision = decisionIn(answer.response);
   const edit = decision?.type === "edit" && decision.editedAction?.name === name && decision.editedAction.args;
@@ -70,10 +71,10 @@ export async function admit(
 
   const [shown] = answer.question.actionRequests;
   const isAsShown = shown?.name === name && JSON.stringify(shown.args) === JSON.stringify(args);
-  if (answer.isShared || !isAsShown) return decline(NOT_TIED);
+  if (answer.isShared || !isAsShown) return decline(AMBIGUOUS_ANSWER);
   if (edit && !(await fitsSchema(request.tool, approved))) return decline(BAD_EDIT);
   await guard.require(callWith(approved), true);
-  return { args: approved, spend: () => keepNote(runtime, { ...answer, isSpent: true }) };
+  return { args: approved, spend: () => keepAnswer(runtime, { ...answer, isSpent: true }) };
 }
 
 /** The answer to the gate's question, which a task asks at most once. Undefined if the call may run unasked. */
@@ -85,7 +86,7 @@ async function answerTo(
 ): Promise<Answer | undefined> {
   const unasked = (): Promise<undefined> => guard.require(call, false).then(() => undefined);
   if (!runtime.interrupt || !canPause(runtime, isOnlyCall)) return unasked();
-  const kept = takeNote(runtime) as Answer | undefined;
+  const kept = takeAnswer(runtime) as Answer | undefined;
   if (kept) return kept;
 
   // An open question gets its answer, whatever the gate would say by then. Any other is the tool's own.

@@ -98,7 +98,7 @@ export function readPrincipal(history: History, role: "system" | "user", content
 function readBlock(history: History, block: Block): Later<Delivery<Block>> | undefined {
   // Bedrock's cache point is the one block without a type.
   const kind = lookUp(KINDS, block.type ?? ("cachePoint" in block && "cache_point"));
-  if (block.type === "compaction") history.held();
+  if (block.type === "compaction") history.opaque();
   if (kind === "words" || kind === "media") return undefined;
   if (kind === undefined) return readResponsesItem(history, block);
   if (kind === "wrapper") {

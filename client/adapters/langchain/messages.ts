@@ -4,7 +4,7 @@ import { isObject, objectsIn } from "../../../functions/json/value.ts";
 import { all, type History, type Later, lookUp } from "../../guard/history.ts";
 import { type ResponsesItem, readResponsesItem } from "../../guard/responses-items.ts";
 import { readBlocks, readPrincipal, resultContent } from "./blocks.ts";
-import { isOutput, isPersonsAnswer } from "./notes.ts";
+import { isOutput, isPersonsAnswer } from "./metadata.ts";
 
 /** Who speaks in each type of message, and under each role of a generic one. */
 const SPEAKERS = {
@@ -40,7 +40,7 @@ export function readMessages(history: History, messages: readonly BaseMessage[])
       }
       if (speaker !== "model") history.endTurn();
       // LangChain marks a message that it has written in the user's name, such as a summary.
-      if (message.additional_kwargs?.lc_source !== undefined) history.held();
+      if (message.additional_kwargs?.lc_source !== undefined) history.opaque();
       else if (speaker === "user" || speaker === "system") readPrincipal(history, speaker, message.content);
       latestTurn = AIMessage.isInstance(message) ? message : undefined;
       return readTurn(history, message);
@@ -84,7 +84,7 @@ function readTurn(history: History, message: BaseMessage): Later<BaseMessage> {
 /** The items of an OpenAI response, which LangChain sends back as they are. Undefined if they hold no result. */
 function readItems(history: History, list: unknown): Later<unknown[]> | undefined {
   const isOwn = (item: unknown): boolean => !isObject(item) || OWN_ITEMS.has(`${item.type}`);
-  if (objectsIn(list).some(({ type }) => type === "compaction")) history.held();
+  if (objectsIn(list).some(({ type }) => type === "compaction")) history.opaque();
   if (!Array.isArray(list) || list.every(isOwn)) return undefined;
   return all(
     list.map((item: ResponsesItem): Later<unknown> => {

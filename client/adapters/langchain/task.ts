@@ -59,25 +59,25 @@ export async function waitingAnswer({ configurable }: { configurable?: object })
   return { asked: interrupt?.value, isShared: pausedSeveral && !isAddressed };
 }
 
-/** Puts a note in place of the task's latest answer. It is saved with the answers, so every later pass finds it. */
-export function keepNote({ configurable }: { configurable?: object }, note: object): void {
+/** Saves the adapter's record of an answer in place of the task's latest answer, where every later pass finds it. */
+export function keepAnswer({ configurable }: { configurable?: object }, record: object): void {
   const { __pregel_scratchpad: scratchpad, __pregel_send: send }: Task = configurable ?? {};
   if (!scratchpad || !send) throw new Error("toolgate cannot keep an answer in this version of LangGraph.");
-  scratchpad.resume[scratchpad.interruptCounter] = { toolgateNote: note };
+  scratchpad.resume[scratchpad.interruptCounter] = { toolgateNote: record };
   send([["__resume__", scratchpad.resume.slice(0, scratchpad.interruptCounter + 1)]]);
 }
 
-/** The task's latest note. Its next interrupt gets the answer after that one. */
-export function takeNote(runtime: { configurable?: object }): unknown {
+/** The latest record that `keepAnswer` saved. The task's next interrupt gets the answer after that one. */
+export function takeAnswer(runtime: { configurable?: object }): unknown {
   const { __pregel_scratchpad: scratchpad }: Task = runtime.configurable ?? {};
-  const notes = scratchpad?.resume.map((answer) => (answer as { toolgateNote?: object } | null)?.toolgateNote) ?? [];
-  const index = notes.findLastIndex((note) => note !== undefined);
-  const note = notes[index];
-  if (scratchpad && note && index > scratchpad.interruptCounter) {
+  const records = scratchpad?.resume.map((answer) => (answer as { toolgateNote?: object } | null)?.toolgateNote) ?? [];
+  const index = records.findLastIndex((record) => record !== undefined);
+  const record = records[index];
+  if (scratchpad && record && index > scratchpad.interruptCounter) {
     scratchpad.interruptCounter = index;
-    keepNote(runtime, note);
+    keepAnswer(runtime, record);
   }
-  return note;
+  return record;
 }
 
 async function writesAt(task: Task, [checkpoint_ns, checkpoint_id]: [string, string]): Promise<Write[]> {

@@ -1,7 +1,7 @@
 /** Guarded copies of agents, which have only allowed tools and hand off only to each other. */
 import { Agent, getHandoff, Handoff, type Runner } from "@openai/agents";
 import type { Guard } from "../../guard/guard.ts";
-import type { Configuration } from "../../guard/options.ts";
+import type { ConfigurationName } from "../../guard/options.ts";
 import type { Runs } from "./runs.ts";
 import { guardTools, nameOf, type Owner } from "./tools.ts";
 
@@ -10,7 +10,7 @@ export interface Agents {
   /** The guarded copy of an agent, made once. */
   guarded(agent: Agent): Agent;
   isGuarded(agent: Agent): boolean;
-  configurationOf(agent: Agent): Configuration;
+  configurationOf(agent: Agent): ConfigurationName;
   /** For the tool name of each handoff, the names of the agents that it leads to. */
   readonly handoffs: ReadonlyMap<string, ReadonlySet<string>>;
   /** The names of the agents' function tools. */
@@ -25,7 +25,8 @@ export function guardAgents(guard: Guard, runner: Runner, runs: Runs, onCopy: (c
   const copies = new WeakMap<Agent, Agent>();
   const handoffs = new Map<string, Set<string>>();
   const toolNames = new Set<string>();
-  const configurationOf = (agent: Agent): Configuration => guard.configurationOf(agent.model || runner.config.model);
+  const configurationOf = (agent: Agent): ConfigurationName =>
+    guard.configurationOf(agent.model || runner.config.model);
 
   function guarded(given: Agent): Agent {
     const agent = originals.get(given) ?? given;

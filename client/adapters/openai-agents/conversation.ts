@@ -1,6 +1,6 @@
 /** The conversation of a run, which no filter, handoff or pause can rewrite. */
 import type { ModelResponse } from "@openai/agents";
-import { addsTo, type Conversation, HELD, isWords } from "../../guard/conversation.ts";
+import { addsTo, type Conversation, isPrincipalText, OPAQUE } from "../../guard/conversation.ts";
 import { type Source, sourcesIn, withSources } from "../../guard/sources.ts";
 
 /** What a run knows beyond its items. A filter can drop results from those, and write in the user's name. */
@@ -18,11 +18,11 @@ interface State {
 }
 
 /** The conversation of a run whose items now read as `kept`. The memory takes them in. */
-export function follow(memory: Memory, kept: Conversation): Conversation {
-  const words = kept.filter(isWords);
+export function remember(memory: Memory, kept: Conversation): Conversation {
+  const words = kept.filter(isPrincipalText);
   memory.words ??= words;
-  const others = kept.filter((message) => !isWords(message));
-  const added = addsTo(memory.words, words) ? HELD : [];
+  const others = kept.filter((message) => !isPrincipalText(message));
+  const added = addsTo(memory.words, words) ? OPAQUE : [];
   const conversation = withSources([...memory.words, ...others, ...added], memory.sources);
   memory.sources = sourcesIn(conversation);
   return conversation;
@@ -38,6 +38,6 @@ export function saveMemory({ _modelResponses: responses, _currentStep: step }: S
 /** The memory of a resumed run. Without one, nobody knows what its models saw or who wrote its messages. */
 export function savedMemory({ _modelResponses: responses }: State, addedWords: Conversation): Memory {
   if (responses.length === 0) return { sources: [] };
-  const { words = [], sources }: Memory = responses.at(-1)?.providerData?.toolgate ?? { sources: sourcesIn(HELD) };
+  const { words = [], sources }: Memory = responses.at(-1)?.providerData?.toolgate ?? { sources: sourcesIn(OPAQUE) };
   return { words: [...words, ...addedWords], sources };
 }

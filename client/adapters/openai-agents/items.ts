@@ -85,7 +85,7 @@ export function readItems(history: History, items: readonly Item[], context: Con
     }
     const kind = lookUp(ITEMS, item.type ?? "message");
     if (kind === undefined) history.unknown((item.type === "unknown" && item.providerData?.type) || item.type);
-    if (item.type === "compaction") history.held();
+    if (item.type === "compaction") history.opaque();
     if (kind === "message") readMessage(history, item as Message);
     if (typeof kind !== "object") return () => item;
     if ("resultIn" in kind) return readBuiltInResult(history, item, kind.resultIn);

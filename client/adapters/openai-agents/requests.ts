@@ -7,7 +7,7 @@ import type {
   NonStreamRunOptions,
   ToolErrorFormatter,
 } from "@openai/agents";
-import { addsTo, type Conversation, HELD, transcribe } from "../../guard/conversation.ts";
+import { addsTo, type Conversation, OPAQUE, transcribe } from "../../guard/conversation.ts";
 import { type Guard, withInstruction } from "../../guard/guard.ts";
 import type { History, Later } from "../../guard/history.ts";
 import type { Agents } from "./agents.ts";
@@ -31,7 +31,7 @@ export interface Requester {
   /** The agent whose turn it is. */
   agent(): Agent;
   readonly resumed?: Paused;
-  /** Hears of each request as it was before the app's filter. What that adds counts as `HELD`. */
+  /** Hears of each request as it was before the app's filter. What that adds counts as `OPAQUE`. */
   onRequest(agent: Agent, instructions: unknown, kept: Conversation): void;
 }
 
@@ -61,14 +61,14 @@ export function guardRequests(
       ? await own.callModelInputFilter(request)
       : request.modelData;
     const seen = own.callModelInputFilter ? transcribe((history) => read(history, items)) : [];
-    onRequest(agent, agentsInstructions, addsTo(kept, seen) ? [...kept, ...HELD] : kept);
+    onRequest(agent, agentsInstructions, addsTo(kept, seen) ? [...kept, ...OPAQUE] : kept);
 
     const { secured, instruction } = await guard.secure(agents.configurationOf(agent), (history) =>
       read(history, items),
     );
     // A session or a server would keep an item with the instruction, long after its key has changed.
     const itemsAreKept = serverHoldsHistory || own.session !== undefined;
-    return instructed({ input: secured, instructions }, instruction, itemsAreKept);
+    return addInstruction({ input: secured, instructions }, instruction, itemsAreKept);
   };
 
   const toolErrorFormatter: ToolErrorFormatter = async (failure) => {
@@ -90,7 +90,7 @@ function asCall(item: AgentInputItem): AgentInputItem {
 }
 
 /** The instruction joins the system text that there is, since some chat templates refuse a second one. */
-function instructed(
+function addInstruction(
   { input, instructions }: ModelInputData,
   instruction: string,
   itemsAreKept: boolean,

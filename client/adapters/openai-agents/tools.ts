@@ -10,7 +10,7 @@ import {
 import { parseObject, repeatsKey } from "../../guard/arguments.ts";
 import type { Call, Needs, Verdict } from "../../guard/calls.ts";
 import type { Guard } from "../../guard/guard.ts";
-import type { Configuration } from "../../guard/options.ts";
+import type { ConfigurationName } from "../../guard/options.ts";
 import { unguardedAgentIn } from "./agent-tools.ts";
 import { isAnswered, seenBy, watch } from "./context.ts";
 import type { Run } from "./runs.ts";
@@ -20,7 +20,7 @@ export interface Owner {
   readonly guard: Guard;
   /** The guarded copy that the runner knows. */
   readonly agent: Agent;
-  readonly configuration: Configuration;
+  readonly configuration: ConfigurationName;
   runOf(context: RunContext): Run | undefined;
 }
 

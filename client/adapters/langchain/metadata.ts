@@ -4,7 +4,7 @@
  */
 import { AIMessage, type BaseMessage } from "langchain";
 import { isObject } from "../../../functions/json/value.ts";
-import type { Configuration } from "../../guard/options.ts";
+import type { ConfigurationName } from "../../guard/options.ts";
 import type { Source } from "../../guard/sources.ts";
 
 /** What `humanInTheLoopMiddleware` writes under `lc_source` on a person's answer. */
@@ -38,7 +38,7 @@ export function messageIn(reply: unknown): AIMessage | undefined {
 
 /** What is known of the model call that wrote a message. */
 export interface Recorded {
-  readonly configuration: Configuration;
+  readonly configuration: ConfigurationName;
   /** Whether the message is a structured output. */
   readonly isOutput: boolean;
   /** The sources of what the model saw, and of what the models before it did. Undefined if nobody knows. */
