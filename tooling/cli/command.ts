@@ -17,7 +17,7 @@ export interface Options {
 }
 
 /** The first format is the default. */
-export function formats(...choices: [Format, ...Format[]]): Option {
+export function formatOption(...choices: [Format, ...Format[]]): Option {
   return new Option("--format <format>", "how to print the result").choices(choices).default(choices[0]);
 }
 

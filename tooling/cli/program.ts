@@ -2,7 +2,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { ACCEPTABLE } from "../review/diff/kinds.ts";
-import { formats, optionsOf } from "./command.ts";
+import { formatOption, optionsOf } from "./command.ts";
 
 function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
@@ -55,12 +55,12 @@ export function createProgram(): Command {
     .description("validate the policy and the catalog")
     .option("--strict", "fail on warnings too")
     .option("--all-envs", "check the base and every environment")
-    .addOption(formats("text", "json", "github"))
+    .addOption(formatOption("text", "json", "github"))
     .action(run(async () => (await import("./commands/check.ts")).check));
   program
     .command("build")
     .description("write .toolgate/policy.json")
-    .addOption(formats("text", "json"))
+    .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/build.ts")).build));
   program
     .command("dev")
@@ -68,7 +68,7 @@ export function createProgram(): Command {
     .option("--demo", "put scripted models in place of all providers, and play three scenes through the model proxy")
     .option("--open", "open the playground in a browser")
     .option("--port <port>", "default: 8787, or any free port if that is taken", port)
-    .addOption(formats("text", "json"))
+    .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/dev.ts")).dev));
   program
     .command("serve")
@@ -79,7 +79,7 @@ export function createProgram(): Command {
     .option("--log <file>", "append the decision log to this file; default: standard output")
     .option("--compiled <file>", "serve this compiled policy, and read no policy/ or catalog/")
     .option("--rate-limit <per-minute>", "the most requests that each caller may send in a minute", wholeNumber)
-    .addOption(formats("text", "json"))
+    .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/serve.ts")).serve));
   program
     .command("mcp <configuration> <server> <command...>")
@@ -90,13 +90,13 @@ export function createProgram(): Command {
   program
     .command("key")
     .description("make a caller key, and print it with its hash")
-    .addOption(formats("text", "json"))
+    .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/key.ts")).key));
   program
     .command("migrate")
     .description("give each provider without a zone one")
     .option("--write", "change the files; without it, only say what would change")
-    .addOption(formats("text", "json"))
+    .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/migrate.ts")).migrate));
   program
     .command("diff")
@@ -105,13 +105,13 @@ export function createProgram(): Command {
     .addOption(new Option("--base-dir <dir>", "compare with this folder instead").conflicts("base"))
     .addOption(new Option("--fail-on <kind>", "exit 1 on such a change").choices(["widen", "any"]))
     .option("--accept <kinds>", "show these changes but do not fail on them, such as key-rotation", collectKinds)
-    .addOption(formats("text", "markdown", "json", "github"))
+    .addOption(formatOption("text", "markdown", "json", "github"))
     .action(run(async () => (await import("./commands/diff.ts")).diff));
   program
     .command("test")
     .description("run the examples and invariants in policy/tests/")
     .option("--all-envs", "test the base and every environment")
-    .addOption(formats("text", "json", "github"))
+    .addOption(formatOption("text", "json", "github"))
     .action(run(async () => (await import("./commands/test.ts")).test));
   program
     .command("explain <configuration> <tool>")
@@ -121,12 +121,12 @@ export function createProgram(): Command {
     .option("--arguments <json>", "the call's arguments")
     .option("--after <tools>", "the tools whose results came before; a comma list, and may be repeated", collectNames)
     .option("--said <text>", "the user's words")
-    .addOption(formats("text", "json"))
+    .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/explain.ts")).explain));
   program
     .command("matrix")
     .description("print configurations against tools")
-    .addOption(formats("table", "text", "markdown", "csv", "json"))
+    .addOption(formatOption("table", "text", "markdown", "csv", "json"))
     .action(run(async () => (await import("./commands/matrix.ts")).matrix));
   program
     .command("status <url>")
@@ -136,12 +136,12 @@ export function createProgram(): Command {
         "TOOLGATE_KEY",
       ),
     )
-    .addOption(formats("text", "json"))
+    .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/status.ts")).status));
   program
     .command("impact <log...>")
     .description("replay decision logs in enforce mode, and say what would break; - is standard input")
-    .addOption(formats("text", "json"))
+    .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/impact.ts")).impact));
   program
     .command("audit <log...>")
@@ -150,13 +150,13 @@ export function createProgram(): Command {
     .option("--tool <tool>", "only this tool's")
     .option("--since <time>", "from this date or time on")
     .option("--until <time>", "up to this date or time")
-    .addOption(formats("table", "text", "csv", "json"))
+    .addOption(formatOption("table", "text", "csv", "json"))
     .action(run(async () => (await import("./commands/audit.ts")).audit));
   program
     .command("init <dir>")
     .description("make a team's own policy repository; it overwrites nothing")
     .option("--from <source>", "the git URL or tarball to depend on; default: where this copy came from")
-    .addOption(formats("text", "json"))
+    .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/init.ts")).init));
 
   const importers = program.command("import").description("start from a LiteLLM router or an MCP server");
@@ -164,7 +164,7 @@ export function createProgram(): Command {
     .command("litellm <file>")
     .description("write a router's providers and configurations to policy/litellm.yaml")
     .option("--check", "write nothing, and exit 1 if the router has drifted from the policy")
-    .addOption(formats("text", "json"))
+    .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/import-litellm.ts")).importLitellm));
   importers
     .command("mcp <server> <source...>")
@@ -175,7 +175,7 @@ export function createProgram(): Command {
     .option("--check", "write nothing, and exit 1 if the server has drifted from the catalog")
     .option("--header <header>", "'Name: value', sent to the URL; may be repeated", collect)
     .option("--timeout <seconds>", "for the whole listing; default: 30", seconds)
-    .addOption(formats("text", "json"))
+    .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/import-mcp.ts")).importMcp));
   return program;
 }

@@ -10,12 +10,12 @@ import { EFFECTS } from "../../schemas/vocabulary.ts";
 import type { LoadedCatalog } from "./catalog.ts";
 import type { Report } from "./diagnostic.ts";
 import type { Defined, Policy } from "./policy.ts";
-import type { Salvaged } from "./read.ts";
+import type { ValidParts } from "./read.ts";
 import { compileMatchers, whyNoValueFits } from "./rules.ts";
-import { didYouMean, nearestIn, some } from "./words.ts";
+import { didYouMean, nearestIn, shortList } from "./words.ts";
 import { type Member, memberOf, placeIn } from "./yaml.ts";
 
-type Rule = Defined<Salvaged<Entry<"rules">>>;
+type Rule = Defined<ValidParts<Entry<"rules">>>;
 
 /** Every rule, and the argument names in the catalog's `destinations`. */
 export function checkRules(policy: Policy, catalog: LoadedCatalog, report: Report): void {
@@ -170,10 +170,10 @@ function aboutArgument(
 ): [message: string, fix: string] {
   const known = catalog.tools.get(tools[0] ?? "")?.mcp?.arguments ?? [];
   return [
-    `The imported schema of ${some(tools.map(quote), 3)} has no argument ${quote(argument)}.`,
+    `The imported schema of ${shortList(tools.map(quote), 3)} has no argument ${quote(argument)}.`,
     didYouMean(
       nearestIn(known)(argument),
-      `The arguments of ${quote(tools[0] ?? "")} are: ${some(known, 20) || "none"}.`,
+      `The arguments of ${quote(tools[0] ?? "")} are: ${shortList(known, 20) || "none"}.`,
     ),
   ];
 }

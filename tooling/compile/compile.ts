@@ -14,7 +14,7 @@ import type {
 import { APIS, DEFAULT_APIS, DEFAULT_CLASS, DEFAULT_ZONE, type FallbackReach } from "../../schemas/vocabulary.ts";
 import type { LoadedCatalog } from "./catalog.ts";
 import { usesFormat2 } from "./format.ts";
-import { byName, sorted } from "./order.ts";
+import { sorted, sortedByName } from "./order.ts";
 import type { Policy } from "./policy.ts";
 import { approvals, worstZones, zoneOfProvider } from "./reach.ts";
 import { compileKnownDestinations, compileRoles, compileRules } from "./rules.ts";
@@ -27,10 +27,10 @@ export function compile(policy: Policy, catalog: LoadedCatalog, environment: str
     log: policy.log?.data ?? "all",
     playground: policy.playground?.data ?? false,
     fallbackReach,
-    disabledGroups: byName(policy.groups).flatMap(([name, { data }]) => (data.enabled === false ? [name] : [])),
+    disabledGroups: sortedByName(policy.groups).flatMap(([name, { data }]) => (data.enabled === false ? [name] : [])),
     tools: compileTools(policy, catalog),
     providers: compileProviders(policy),
-    skills: byName(policy.skills).flatMap(([name, { data }]) =>
+    skills: sortedByName(policy.skills).flatMap(([name, { data }]) =>
       data.allowedTools ? [{ name, allowedTools: sorted(data.allowedTools) }] : [],
     ),
     configurations: compileConfigurations(policy, fallbackReach),
@@ -53,7 +53,7 @@ function hostOf({ host }: Policy): CompiledPolicy["host"] {
 }
 
 function compileTools(policy: Policy, catalog: LoadedCatalog): CompiledTool[] {
-  return byName(catalog.tools).map(([name, tool]) => ({
+  return sortedByName(catalog.tools).map(([name, tool]) => ({
     name,
     group: tool.group,
     dataClass: tool.dataClass ?? catalog.groups.get(tool.group)?.dataClass ?? DEFAULT_CLASS,
@@ -67,7 +67,7 @@ function compileTools(policy: Policy, catalog: LoadedCatalog): CompiledTool[] {
     sideEffects: ifFalse(tool.sideEffects ?? catalog.groups.get(tool.group)?.sideEffects),
     outsideContent: ifFalse(tool.outsideContent ?? catalog.groups.get(tool.group)?.outsideContent),
     destinations: ifAny(
-      byName(Object.entries(tool.destinations ?? {})).map(([argument, kind]) => ({ argument, kind })),
+      sortedByName(Object.entries(tool.destinations ?? {})).map(([argument, kind]) => ({ argument, kind })),
     ),
     afterOutsideContent:
       policy.tools.get(name)?.data.afterOutsideContent ?? policy.groups.get(tool.group)?.data.afterOutsideContent,
@@ -75,7 +75,7 @@ function compileTools(policy: Policy, catalog: LoadedCatalog): CompiledTool[] {
 }
 
 function compileProviders(policy: Policy): CompiledProvider[] {
-  return byName(policy.providers).map(([name, { data }]) => ({
+  return sortedByName(policy.providers).map(([name, { data }]) => ({
     name,
     zone: zoneOfProvider(policy, name),
     approvedFor: sorted(data.approvedFor),
@@ -94,7 +94,7 @@ function compileProviders(policy: Policy): CompiledProvider[] {
 function compileConfigurations(policy: Policy, reach: FallbackReach): CompiledConfiguration[] {
   const zones = worstZones(policy, reach);
   const approvalsOf = approvals(policy, reach);
-  return byName(policy.configurations).map(([name, { data }]) => ({
+  return sortedByName(policy.configurations).map(([name, { data }]) => ({
     name,
     provider: data.provider ?? "",
     fallbacks: (data.model === undefined ? sorted : asWritten)(data.fallbacks).filter((fallback) => fallback !== name),
@@ -114,10 +114,13 @@ function compileConfigurations(policy: Policy, reach: FallbackReach): CompiledCo
 }
 
 function compileCallers(policy: Policy): CompiledCaller[] {
-  return byName(policy.callers).map(([name, { data }]) => ({
+  return sortedByName(policy.callers).map(([name, { data }]) => ({
     name,
-    keys: byName(Object.entries(data.keys ?? {})).map(([key, hash = ""]) => ({ name: key, hash: hash.toLowerCase() })),
-    tokens: byName(Object.entries(data.tokens ?? {})).map(([kind, token]) => ({
+    keys: sortedByName(Object.entries(data.keys ?? {})).map(([key, hash = ""]) => ({
+      name: key,
+      hash: hash.toLowerCase(),
+    })),
+    tokens: sortedByName(Object.entries(data.tokens ?? {})).map(([kind, token]) => ({
       name: kind,
       issuer: token?.issuer ?? "",
       audience: sorted(token?.audience),
@@ -125,7 +128,7 @@ function compileCallers(policy: Policy): CompiledCaller[] {
       claims: compileClaims(token?.claims),
       adminClaims: compileClaims(token?.adminClaims),
       roleClaims: ifAny(
-        byName(Object.entries(token?.roleClaims ?? {})).map(([role, claims]) => ({
+        sortedByName(Object.entries(token?.roleClaims ?? {})).map(([role, claims]) => ({
           role,
           claims: compileClaims(claims),
         })),
@@ -140,11 +143,11 @@ function compileCallers(policy: Policy): CompiledCaller[] {
 }
 
 function compileClaims(claims: Record<string, string | undefined> = {}): CompiledToken["claims"] {
-  return byName(Object.entries(claims)).map(([name, value = ""]) => ({ name, value }));
+  return sortedByName(Object.entries(claims)).map(([name, value = ""]) => ({ name, value }));
 }
 
 function compileServers(policy: Policy): CompiledServer[] {
-  return byName(policy.servers).map(([name, { data }]) => ({
+  return sortedByName(policy.servers).map(([name, { data }]) => ({
     name,
     url: data.url ?? "",
     headers: compileHeaders(data.headers),
@@ -158,7 +161,7 @@ function compileHeaders(given: Record<string, { secret?: string } | undefined> =
     header.toLowerCase(),
     value?.secret ?? "",
   ]);
-  return byName(headers).map(([name, secret]) => ({ name, secret }));
+  return sortedByName(headers).map(([name, secret]) => ({ name, secret }));
 }
 
 /** A list whose order has a meaning, less its repeats. */

@@ -99,7 +99,7 @@ export function hideKeys(text: string): string {
 }
 
 /** The diagnostics of several environments. Those of the base would otherwise stand once for each. */
-export function union(lists: readonly Diagnostic[][]): Diagnostic[] {
+export function mergeDiagnostics(lists: readonly Diagnostic[][]): Diagnostic[] {
   return [...new Map(lists.flat().map((diagnostic) => [JSON.stringify(diagnostic), diagnostic])).values()];
 }
 

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import type { Faults } from "../../functions/playground/answers.ts";
 
 /** What a Worker gets beyond the app itself. */
-export interface Extras {
+export interface EntryOptions {
   readonly playground: boolean;
   readonly devKeyHash?: string;
   /** For the playground under `toolgate dev`, while the files do not compile. */
@@ -12,7 +12,11 @@ export interface Extras {
 }
 
 /** The text of such a module in `folder`. `policy` is code that defines `compiled`. */
-export function workerEntry(folder: string, policy: string, { playground, devKeyHash, devFaults }: Extras): string {
+export function workerEntry(
+  folder: string,
+  policy: string,
+  { playground, devKeyHash, devFaults }: EntryOptions,
+): string {
   function importOf(name: string, file: string): string {
     const path = relative(
       folder,

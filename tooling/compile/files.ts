@@ -10,10 +10,10 @@ export const TESTS = "policy/tests";
 export const ENVIRONMENTS = "policy/environments";
 
 /** An editor's lock file, or the metadata that macOS leaves on foreign disks. */
-const LITTER = /^\.[#_]/;
+const LOCK_OR_METADATA = /^\.[#_]/;
 
 export function isYaml(name: string): boolean {
-  return /\.ya?ml$/i.test(name) && !LITTER.test(name);
+  return /\.ya?ml$/i.test(name) && !LOCK_OR_METADATA.test(name);
 }
 
 export function isFolder(path: string): boolean {
@@ -82,7 +82,7 @@ export function listFiles(
 /** What cannot be examined, such as a broken link, may have been a folder. An editor's lock is such a link by design. */
 function mayBeFolder(parent: string, name: string): boolean {
   const path = join(parent, name);
-  return existsSync(path) ? isFolder(path) : !LITTER.test(name);
+  return existsSync(path) ? isFolder(path) : !LOCK_OR_METADATA.test(name);
 }
 
 export function readYamlFiles(root: string, folder: string, report: Report): Source[] {

@@ -12,7 +12,7 @@ export interface Migration {
 }
 
 export function planMigration(before: Source, report: Report): Migration {
-  const unjudged = [...readPolicy([before], report).providers]
+  const withoutZone = [...readPolicy([before], report).providers]
     .filter(([, entry]) => entry.data.zone === undefined)
     .map(
       ([provider, entry]) =>
@@ -20,15 +20,15 @@ export function planMigration(before: Source, report: Report): Migration {
     );
   const after = applyEdits(
     before,
-    unjudged.map(({ entry, zone }) => addField(entry, "zone", zone)),
+    withoutZone.map(({ entry, zone }) => addField(entry, "zone", zone)),
   );
 
   // An anchor can carry an edit to places that it was not meant for, so the result is read back.
   let faults = 0;
   const { providers } = readPolicy([after], (code) => void (code === "empty-file" || faults++));
   if (
-    unjudged.length > 0 &&
-    (faults > 0 || unjudged.some(({ provider, zone }) => providers.get(provider)?.data.zone !== zone))
+    withoutZone.length > 0 &&
+    (faults > 0 || withoutZone.some(({ provider, zone }) => providers.get(provider)?.data.zone !== zone))
   ) {
     report(
       "invalid-value",
@@ -40,7 +40,7 @@ export function planMigration(before: Source, report: Report): Migration {
   return {
     before,
     after,
-    providers: unjudged.map(({ provider, zone, entry }) => ({
+    providers: withoutZone.map(({ provider, zone, entry }) => ({
       provider,
       zone,
       file: before.path,

@@ -2,7 +2,7 @@
 import { byText } from "./diagnostic.ts";
 
 /** Entries, by their names. */
-export function byName<T>(entries: Iterable<[string, T]>): [string, T][] {
+export function sortedByName<T>(entries: Iterable<[string, T]>): [string, T][] {
   return [...entries].sort(([a], [b]) => byText(a, b));
 }
 

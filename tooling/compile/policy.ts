@@ -10,7 +10,7 @@ import {
   settings,
 } from "../../schemas/policy.ts";
 import type { Report } from "./diagnostic.ts";
-import { readDocument, type Salvaged } from "./read.ts";
+import { readDocument, type ValidParts } from "./read.ts";
 import type { Source } from "./source.ts";
 import { type Member, memberOf, type Node, parseOwnFile, reportDuplicate } from "./yaml.ts";
 
@@ -20,7 +20,7 @@ export interface Defined<T> extends Member {
 }
 
 export type Policy = { [S in SettingName]?: Defined<PolicyFile[S]> } & {
-  [S in SectionName]: Map<string, Defined<Salvaged<Entry<S>>>>;
+  [S in SectionName]: Map<string, Defined<ValidParts<Entry<S>>>>;
 };
 
 const SETTINGS = Object.keys(settings) as SettingName[];

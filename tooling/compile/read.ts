@@ -12,7 +12,11 @@ import { didYouMean, looseForm, nearestIn } from "./words.ts";
 import type { Member, Node } from "./yaml.ts";
 
 /** A valid value, less the fields that were reported. */
-export type Salvaged<T> = T extends readonly unknown[] ? T : T extends object ? { [K in keyof T]?: Salvaged<T[K]> } : T;
+export type ValidParts<T> = T extends readonly unknown[]
+  ? T
+  : T extends object
+    ? { [K in keyof T]?: ValidParts<T[K]> }
+    : T;
 
 const CATALOG_ONLY = new Set([
   "dataclass",
@@ -35,11 +39,11 @@ interface Field extends Member {
 }
 
 /** Reads one document. Its top-level keys that start with `x-` are left for anchors. */
-export function readDocument<T>(schema: z.ZodType<T>, document: Node, report: Report): Salvaged<T> | undefined {
+export function readDocument<T>(schema: z.ZodType<T>, document: Node, report: Report): ValidParts<T> | undefined {
   const members = document.kind === "map" && new Map([...document.members].filter(([key]) => !key.startsWith("x-")));
   const value = members ? { ...document, members } : document;
   const key = { ...document.place, end: document.place.start };
-  return read(schema, { name: "This file", key, value }, report) as Salvaged<T> | undefined;
+  return read(schema, { name: "This file", key, value }, report) as ValidParts<T> | undefined;
 }
 
 function read(schema: z.core.$ZodType, field: Field, report: Report): unknown {

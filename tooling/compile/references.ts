@@ -5,7 +5,7 @@ import { EFFECTS } from "../../schemas/vocabulary.ts";
 import { type LoadedCatalog, nameFaults } from "./catalog.ts";
 import type { Report } from "./diagnostic.ts";
 import type { Policy } from "./policy.ts";
-import { nameOf, type Place } from "./source.ts";
+import { fileAndLine, type Place } from "./source.ts";
 import { didYouMean, nearestIn } from "./words.ts";
 import { type Member, memberOf, placeIn } from "./yaml.ts";
 
@@ -69,7 +69,7 @@ export function checkKeys(policy: Policy, report: Report): void {
       if (hash === undefined) continue;
       const place = placeIn(entry, "keys", name);
       const earlier = owners.get(hash.toLowerCase());
-      const owner = `${quote(caller)} (${nameOf(place)})`;
+      const owner = `${quote(caller)} (${fileAndLine(place)})`;
       if (earlier)
         report(
           "shared-key",

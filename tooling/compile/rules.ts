@@ -3,12 +3,12 @@ import { valueHolds } from "../../functions/gate/arguments/matchers.ts";
 import { resolvePath } from "../../functions/gate/arguments/path.ts";
 import type { CompiledMatchers, CompiledRole, CompiledRule, KnownDestinations } from "../../schemas/compiled.ts";
 import type { Matchers } from "../../schemas/rules.ts";
-import { byName, sorted } from "./order.ts";
+import { sorted, sortedByName } from "./order.ts";
 import type { Policy } from "./policy.ts";
 
 /** Each role's own grants. */
 export function compileRoles(policy: Policy): CompiledRole[] {
-  return byName(policy.roles).map(([name, { data }]) => ({
+  return sortedByName(policy.roles).map(([name, { data }]) => ({
     name,
     extends: sorted(data.extends),
     groups: sorted(data.groups),
@@ -18,11 +18,11 @@ export function compileRoles(policy: Policy): CompiledRole[] {
 
 /** A rule whose `unless` could never hold loses it, so that it is known to apply always. */
 export function compileRules(policy: Policy): CompiledRule[] {
-  return byName(policy.rules).map(([name, { data }]) => {
+  return sortedByName(policy.rules).map(([name, { data }]) => {
     const { tools, groups, configurations } = data.deny ?? data.ask ?? {};
     const unless =
       data.unless &&
-      byName(Object.entries(data.unless)).map(([argument, matchers = {}]) => compileMatchers(argument, matchers));
+      sortedByName(Object.entries(data.unless)).map(([argument, matchers = {}]) => compileMatchers(argument, matchers));
     return {
       name,
       effect: data.ask && !data.deny ? "ask" : "deny",
@@ -83,7 +83,7 @@ export function compileKnownDestinations({ knownDestinations }: Policy): KnownDe
     knownDestinations && {
       mailDomains: inLowerCase(mailDomains),
       hosts: inLowerCase(hosts),
-      values: byName(Object.entries(values)).map(([argument, list]) => ({ argument, values: sorted(list) })),
+      values: sortedByName(Object.entries(values)).map(([argument, list]) => ({ argument, values: sorted(list) })),
     }
   );
 }

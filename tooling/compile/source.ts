@@ -70,6 +70,6 @@ export function positionOf({ source, start }: Place): { line: number; column: nu
 }
 
 /** `policy/providers.yaml:12` */
-export function nameOf(place: Place): string {
+export function fileAndLine(place: Place): string {
   return `${place.source.path}:${positionOf(place).line}`;
 }

@@ -41,27 +41,27 @@ export function warnOfFallbacks(policy: Policy, indexed: IndexedPolicy, report: 
   const costOf = costCounter(indexed);
   const providerOf = ({ source }: WorstZone): string => policy.configurations.get(source)?.data.provider ?? "";
   // A provider that is undefined, or whose zone is misspelt, has its error already.
-  const isSound = (reach: WorstZone): boolean => {
-    const provider = policy.providers.get(providerOf(reach));
+  const isSound = (worst: WorstZone): boolean => {
+    const provider = policy.providers.get(providerOf(worst));
     return (
       provider !== undefined &&
       (provider.data.zone !== undefined || memberOf(provider.value, "zone")?.value.kind !== "text")
     );
   };
-  const way = (reach: WorstZone): string =>
-    `Fallback ${quote(reach.via ?? "")} reaches ${quote(providerOf(reach))} (${reach.zone})`;
+  const way = (worst: WorstZone): string =>
+    `Fallback ${quote(worst.via ?? "")} reaches ${quote(providerOf(worst))} (${worst.zone})`;
 
   for (const [name, entry] of policy.configurations) {
-    const [reach, deepest] = [zones.get(name) as WorstZone, chained.get(name) as WorstZone];
+    const [worst, deepest] = [zones.get(name) as WorstZone, chained.get(name) as WorstZone];
     const { provider, acceptCeiling } = entry.data;
-    const ceiling = CEILINGS[reach.zone];
-    if (acceptCeiling !== ceiling && isSound(reach)) {
-      if (reach.via !== undefined) {
+    const ceiling = CEILINGS[worst.zone];
+    if (acceptCeiling !== ceiling && isSound(worst)) {
+      if (worst.via !== undefined) {
         const own = zoneWithHost(policy, provider);
         const cost = count(costOf(configurationNamed(indexed, name), own, approvalsWithHost(policy, provider)), "tool");
-        const message = `${way(reach)}. That lowers the ceiling of ${quote(name)} from ${CEILINGS[own]} to ${ceiling}, which costs it ${cost}.`;
+        const message = `${way(worst)}. That lowers the ceiling of ${quote(name)} from ${CEILINGS[own]} to ${ceiling}, which costs it ${cost}.`;
         const fix = `Remove the fallback, or record that this is intended: \`acceptCeiling: ${ceiling}\`.`;
-        report("lowered-ceiling", placeIn(entry, "fallbacks", reach.via), message, fix);
+        report("lowered-ceiling", placeIn(entry, "fallbacks", worst.via), message, fix);
       } else if (acceptCeiling) {
         report(
           "stale-accept-ceiling",
@@ -71,8 +71,8 @@ export function warnOfFallbacks(policy: Policy, indexed: IndexedPolicy, report: 
         );
       }
     }
-    if (deepest.zone !== reach.zone && isSound(deepest)) {
-      const message = `${way(deepest)} further down its chain, which the zone of ${quote(name)} (${reach.zone}) does not count.`;
+    if (deepest.zone !== worst.zone && isSound(deepest)) {
+      const message = `${way(deepest)} further down its chain, which the zone of ${quote(name)} (${worst.zone}) does not count.`;
       const fix =
         "Set `fallbackReach: chained` if your router follows a fallback's fallbacks, else `fallbackReach: direct`.";
       report("deeper-zone", placeIn(entry, "fallbacks", deepest.via), message, fix);

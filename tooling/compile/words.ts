@@ -54,7 +54,7 @@ export function count(amount: number, noun: string): string {
 }
 
 /** `a, b, c and 9 more` */
-export function some(names: readonly string[], most = 8): string {
+export function shortList(names: readonly string[], most = 8): string {
   return names.length <= most ? names.join(", ") : `${names.slice(0, most).join(", ")} and ${names.length - most} more`;
 }
 

@@ -13,7 +13,7 @@ import {
 } from "yaml";
 import { quote } from "../../functions/error.ts";
 import type { Report } from "./diagnostic.ts";
-import { nameOf, type Place, type Source, topOf } from "./source.ts";
+import { fileAndLine, type Place, type Source, topOf } from "./source.ts";
 
 export type Node = { readonly place: Place } & (
   | { readonly kind: "empty" }
@@ -201,7 +201,7 @@ function convertDocument(source: Source, root: ParsedNode | null, report: Report
 }
 
 export function reportDuplicate(report: Report, what: string, first: Place, second: Place): void {
-  const message = `${what} is defined twice: at ${nameOf(first)} and at ${nameOf(second)}.`;
+  const message = `${what} is defined twice: at ${fileAndLine(first)} and at ${fileAndLine(second)}.`;
   report("duplicate", second, message, "Keep one of the two, or rename one.");
 }
 

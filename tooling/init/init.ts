@@ -5,7 +5,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { listFiles } from "../compile/files.ts";
 import { replaceFile } from "../compile/output.ts";
 import { messageOf } from "../compile/words.ts";
-import { absolute, installedFrom, PACKAGE_ROOT } from "./origin.ts";
+import { absoluteSpecifier, ownSpecifier, PACKAGE_ROOT } from "./origin.ts";
 
 export interface InitSettings {
   readonly from?: string;
@@ -18,7 +18,7 @@ export function createRepository(
   { from }: InitSettings,
 ): { created: string[]; kept: string[]; dependency: string } {
   const files = new Map<string, string | Buffer>();
-  let dependency = from === undefined ? installedFrom() : absolute(from, process.cwd());
+  let dependency = from === undefined ? ownSpecifier() : absoluteSpecifier(from, process.cwd());
   // A tarball goes into the repository, since CI cannot reach a path on this machine.
   if (/^file:.*\.(tgz|tar\.gz)$/.test(dependency)) {
     const tarball = dependency.slice("file:".length);

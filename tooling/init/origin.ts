@@ -19,7 +19,7 @@ function read(path: string): Manifest {
 }
 
 /** An npm dependency specifier. A path in it is absolute. */
-export function installedFrom(): string {
+export function ownSpecifier(): string {
   const at = PACKAGE_ROOT.indexOf("node_modules");
   if (at === -1) return `file:${PACKAGE_ROOT}`;
   const owner = PACKAGE_ROOT.slice(0, at);
@@ -28,10 +28,10 @@ export function installedFrom(): string {
   const specifier = dependencies?.toolgate ?? devDependencies?.toolgate ?? locked;
   if (specifier === undefined)
     throw new Error("How toolgate was installed is not recorded. Pass --from with its git URL or tarball.");
-  return absolute(specifier, owner);
+  return absoluteSpecifier(specifier, owner);
 }
 
-export function absolute(specifier: string, from: string): string {
+export function absoluteSpecifier(specifier: string, from: string): string {
   if (specifier.startsWith("file://")) return `file:${fileURLToPath(specifier)}`;
   const isPath = specifier.startsWith("file:") || existsSync(resolve(from, specifier));
   return isPath ? `file:${resolve(from, specifier.replace(/^file:/, ""))}` : specifier;

@@ -4,7 +4,7 @@ import { toolNamed } from "../../functions/gate/policy.ts";
 import type { Run } from "../../functions/gate/run.ts";
 import type { Zone } from "../../schemas/vocabulary.ts";
 import type { Project } from "../compile/project.ts";
-import { nameOf } from "../compile/source.ts";
+import { fileAndLine } from "../compile/source.ts";
 import { REVIEWS } from "./conditions/index.ts";
 import type { Finding } from "./finding.ts";
 import { NOWHERE, placeOfEntry } from "./places.ts";
@@ -38,7 +38,7 @@ export function explainInSource(project: Project, name: string, run: Run): Sourc
     const places = REVIEWS[condition.name]
       .places({ ...subject, rule: condition.rule })
       .filter((place) => place !== undefined);
-    return { ...condition, lines: [...new Set(places.map(nameOf))] };
+    return { ...condition, lines: [...new Set(places.map(fileAndLine))] };
   });
   const edits = conditions.flatMap(({ name: condition, holds, rule }) =>
     holds ? [] : REVIEWS[condition].edits({ ...subject, rule }),
@@ -50,7 +50,7 @@ export function explainInSource(project: Project, name: string, run: Run): Sourc
     zone: step.zone,
     served: isServed && step.served,
     closedByResult: !staysOpen(step, tool),
-    line: nameOf(placeOfEntry(project, "configurations", step.from, step.key, step.target.name) ?? NOWHERE),
+    line: fileAndLine(placeOfEntry(project, "configurations", step.from, step.key, step.target.name) ?? NOWHERE),
   }));
   return { ...explanation, conditions, edits, guardedFallbacks };
 }

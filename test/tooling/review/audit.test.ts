@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { logLine } from "../../../schemas/log.ts";
 import { periodOf } from "../../../tooling/review/audit/period.ts";
-import { rowsOf } from "../../../tooling/review/audit/rows.ts";
+import { auditRowsOf } from "../../../tooling/review/audit/rows.ts";
 import { inNode, logged } from "../../support/in-node.ts";
 import { BIN, emptyFolder, exec, toolgate, writeFiles } from "../../support/project.ts";
 import { ENV, failing, proxyPolicy, scriptedProvider, WIRE } from "../../support/proxy.ts";
@@ -22,7 +22,7 @@ const decide = (configuration, tool, more = {}) =>
 const newRows = () =>
   logged
     .splice(0)
-    .flatMap((text) => rowsOf(logLine.parse(JSON.parse(text))))
+    .flatMap((text) => auditRowsOf(logLine.parse(JSON.parse(text))))
     .map(({ outcome, about, tool, reason, rule }) => [outcome, about, tool, reason, rule].filter(Boolean).join(" "));
 
 it("a decision has a row for each thing that did not simply pass", async () => {
@@ -47,7 +47,7 @@ it("a decision has a row for each thing that did not simply pass", async () => {
 
 it("a row names the provider and the label that stood in the way", async () => {
   await decide("cloud", "hr");
-  expect(rowsOf(JSON.parse(logged[0]))[0]).toMatchObject({ barred: ["away"], labels: ["personalData"] });
+  expect(auditRowsOf(JSON.parse(logged[0]))[0]).toMatchObject({ barred: ["away"], labels: ["personalData"] });
 });
 
 it("each item of a batch has its own user", async () => {
@@ -58,7 +58,7 @@ it("each item of a batch has its own user", async () => {
     context: { configuration: "cloud" },
     evaluations,
   });
-  expect(rowsOf(JSON.parse(logged[0])).map(({ user, outcome }) => [user, outcome])).toEqual([
+  expect(auditRowsOf(JSON.parse(logged[0])).map(({ user, outcome }) => [user, outcome])).toEqual([
     ["anna", "denied"],
     ["cy", "asked"],
     [null, "refused"],
@@ -89,7 +89,7 @@ it("the proxy's line has rows for results, offers, attempts and calls", async ()
   expect(newRows()).toEqual(["observed result get_env trustZone", "observed offer get_env"]);
   office.script = [failing(503)];
   await chat("desk");
-  expect(rowsOf(JSON.parse(logged[0]))).toContainEqual(
+  expect(auditRowsOf(JSON.parse(logged[0]))).toContainEqual(
     expect.objectContaining({ about: "attempt", configuration: "desk", provider: "office" }),
   );
 });
@@ -112,7 +112,7 @@ function audit(lines, ...args) {
 
 it("a line of the first release, which only counts results, has a row for them", () => {
   const counted = { ...head, time: "2026-12-22T09:00:00.000Z", results: { count: 5, withheld: 2, observed: 0 } };
-  expect(rowsOf(logLine.parse(counted))).toMatchObject([{ outcome: "withheld", count: 2, tool: null }]);
+  expect(auditRowsOf(logLine.parse(counted))).toMatchObject([{ outcome: "withheld", count: 2, tool: null }]);
 });
 
 it("finds one user's day in a folder without a policy, and says what the filter may have missed", async () => {

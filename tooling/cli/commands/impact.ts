@@ -1,5 +1,5 @@
 import spinner from "yocto-spinner";
-import { count, some } from "../../compile/words.ts";
+import { count, shortList } from "../../compile/words.ts";
 import { warningOf } from "../../review/impact/holes.ts";
 import { readLogs, requireLogs } from "../../review/impact/logs.ts";
 import {
@@ -68,7 +68,9 @@ function render({ lines, holes, from, to, configurations, rules }: Impact): stri
         entry,
       ),
     ),
-    ...(quiet.length > 0 ? [`\n${colour.yellow("no traffic, so no evidence")}: ${printable(some(quiet, 50))}`] : []),
+    ...(quiet.length > 0
+      ? [`\n${colour.yellow("no traffic, so no evidence")}: ${printable(shortList(quiet, 50))}`]
+      : []),
     ...(rules.length > 0 ? ["\nWhat only observes, going by the policy of the time:", ...rules.map(renderRule)] : []),
   ].join("\n");
 }
@@ -84,7 +86,7 @@ function renderOne(
   { configuration, calls, listings, withheld, undecided, incomplete, broken, offeredOnly }: ConfigurationImpact,
 ): string[] {
   const whom = ({ who }: Breakage): string =>
-    some(
+    shortList(
       who.map(({ caller, userId, count: times }) => `${caller}${userId ? `/${userId}` : ""} ×${times}`),
       3,
     );
@@ -105,7 +107,7 @@ function renderOne(
     ...(offeredOnly.length > 0
       ? [
           printable(
-            `  offered but never called, and no longer offered: ${some(
+            `  offered but never called, and no longer offered: ${shortList(
               offeredOnly.map(({ tool }) => tool),
               20,
             )}`,

@@ -1,9 +1,9 @@
 import { CATALOG } from "../../compile/catalog.ts";
 import { Failure } from "../../failure.ts";
+import { addToIndex, indexLinesFor } from "../../import/mcp/catalog-index.ts";
 import { serverEnvironment } from "../../import/mcp/environment.ts";
 import { listingOf, readTools } from "../../import/mcp/listing.ts";
 import { checkServerName, type McpPlan, planMcp } from "../../import/mcp/plan.ts";
-import { wire, wiringOf } from "../../import/mcp/wire.ts";
 import { type Plan, readIfPresent, writeSources } from "../../import/plan.ts";
 import { shellWord } from "../terminal.ts";
 import { type ImportOptions, reportImport } from "./import-report.ts";
@@ -21,7 +21,7 @@ export async function importMcp(options: McpOptions, server: string, source: str
   const plan = await planMcp(root, server, await listingOf(tools));
   if (!check) writeSources(root, plan.files);
   const next = isCommand && !check ? gatewayHint(server, source) : undefined;
-  return reportImport(options, await withWiring(options, server, plan), next);
+  return reportImport(options, await withIndex(options, server, plan), next);
 }
 
 async function toolsOfCommand({ root, env, header, timeout = 30 }: McpOptions, command: string[]): Promise<unknown[]> {
@@ -42,12 +42,12 @@ async function toolsAt(
 }
 
 /** Adds the module to the catalog's index, or says how to. */
-async function withWiring({ root, check }: McpOptions, server: string, plan: McpPlan): Promise<Plan> {
-  if (plan.wired) return plan;
-  const isWired = !check && (await wire(root, server, plan.tools));
+async function withIndex({ root, check }: McpOptions, server: string, plan: McpPlan): Promise<Plan> {
+  if (plan.isInIndex) return plan;
+  const wasAdded = !check && (await addToIndex(root, server, plan.tools));
   const index = readIfPresent(root, CATALOG);
-  if (isWired && index) return { ...plan, files: [...plan.files, index] };
-  const [importLine, spreadLine] = wiringOf(server, index?.text ?? "");
+  if (wasAdded && index) return { ...plan, files: [...plan.files, index] };
+  const [importLine, spreadLine] = indexLinesFor(server, index?.text ?? "");
   const notes = [`Add at the top of ${CATALOG}: ${importLine}`, `Add inside its tools: ${spreadLine}`];
   return { ...plan, notes: [...plan.notes, ...notes] };
 }

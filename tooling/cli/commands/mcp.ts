@@ -69,15 +69,23 @@ function checkNames(
   server: string,
   roles: string[],
 ): void {
-  function require(name: string, names: string[], fault: string, fix: string): void {
+  function requireAmong(name: string, names: string[], fault: string, fix: string): void {
     if (!names.includes(name)) throw new Failure(`${fault} ${quote(name)}. ${didYouMean(nearestIn(names)(name), fix)}`);
   }
-  require(configuration, [
-    ...configurations.keys(),
-  ], "The policy has no configuration", "Name the one that the client's model is in.");
-  for (const role of roles) require(role, [...known.keys()], "The policy has no role", "Define it under roles.");
+  requireAmong(
+    configuration,
+    [...configurations.keys()],
+    "The policy has no configuration",
+    "Name the one that the client's model is in.",
+  );
+  for (const role of roles) requireAmong(role, [...known.keys()], "The policy has no role", "Define it under roles.");
   const servers = compiled.tools.flatMap(({ mcp }) => mcp?.server ?? []);
-  require(server, servers, "The catalog has no tool on server", "Run `toolgate import mcp SERVER -- COMMAND` first.");
+  requireAmong(
+    server,
+    servers,
+    "The catalog has no tool on server",
+    "Run `toolgate import mcp SERVER -- COMMAND` first.",
+  );
 }
 
 /** The policy with this as its only server. An entry under `servers` gives its `fence` and `timeout`, and no secret. */

@@ -2,7 +2,7 @@ import { collector, hasErrors } from "../../compile/diagnostic.ts";
 import { environmentsOf, TESTS } from "../../compile/files.ts";
 import { sorted } from "../../compile/order.ts";
 import { openProject } from "../../compile/project.ts";
-import { count, some } from "../../compile/words.ts";
+import { count, shortList } from "../../compile/words.ts";
 import { Faulty } from "../../failure.ts";
 import { loadSuite } from "../../review/test/load.ts";
 import { runSuite, type TestResult } from "../../review/test/run.ts";
@@ -52,7 +52,7 @@ export async function test(options: Options): Promise<number> {
     if (skipped > 0) print(`Skipped ${count(skipped, "test")} for other environments. --all-envs runs them.`);
     else if (tests.length === 0) print(`There are no tests in ${TESTS}/.`);
     for (const [kind, names] of Object.entries(uncovered))
-      if (names.length > 0) print(printable(`No test covers these ${kind}: ${some(names, 50)}`));
+      if (names.length > 0) print(printable(`No test covers these ${kind}: ${shortList(names, 50)}`));
     print(`\n${count(tests.length, "test")}: ${tests.length - failed.length} hold, ${failed.length} broken.`);
   }
   return failed.length > 0 ? 1 : 0;

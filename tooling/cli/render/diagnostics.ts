@@ -3,7 +3,7 @@ import type { Diagnostic, Severity } from "../../compile/diagnostic.ts";
 import { count } from "../../compile/words.ts";
 import type { Options } from "../command.ts";
 import { colour, print, printable, printJson } from "../terminal.ts";
-import { annotate } from "./github.ts";
+import { diagnosticAnnotation } from "./github.ts";
 
 const PAINT: Readonly<Record<Severity, (text: string) => string>> = {
   error: colour.red,
@@ -52,6 +52,6 @@ export function printDiagnostics(
   printText: (text: string) => void = print,
 ): void {
   if (format === "json") return printJson({ diagnostics });
-  if (format === "github") for (const diagnostic of diagnostics) print(annotate(root, diagnostic));
+  if (format === "github") for (const diagnostic of diagnostics) print(diagnosticAnnotation(root, diagnostic));
   printText(renderDiagnostics(diagnostics));
 }

@@ -2,7 +2,7 @@
 
 import type { Prospect } from "../../../schemas/vocabulary.ts";
 import { sorted } from "../../compile/order.ts";
-import { count, some } from "../../compile/words.ts";
+import { count, shortList } from "../../compile/words.ts";
 import { notAccepted } from "../../review/diff/accept.ts";
 import type { Diff } from "../../review/diff/diff.ts";
 import type { ChangeGroup } from "../../review/diff/outcomes.ts";
@@ -40,7 +40,7 @@ function whoOf(users: readonly UserKind[], all: number): string {
     const isBoth = users.some((other) => other.role === role && other.admin !== admin);
     return isBoth && admin ? [] : [`${role ?? "no role"}${isBoth ? "" : admin ? " as admin" : " without admin"}`];
   });
-  return some(named, 20);
+  return shortList(named, 20);
 }
 
 function itemOf({ configuration, before, after, widens, causes, tools }: ChangeGroup): Item {
@@ -65,7 +65,7 @@ function itemOf({ configuration, before, after, widens, causes, tools }: ChangeG
       .get(who)
       ?.push(name);
   }
-  const details = [...byWhom].flatMap(([who, names]) => (names.length > 0 ? [`${who}: ${some(names, 30)}`] : []));
+  const details = [...byWhom].flatMap(([who, names]) => (names.length > 0 ? [`${who}: ${shortList(names, 30)}`] : []));
   return { widens, headline: `${configuration} ${what}: ${causes.map(placed).join("; ")}`, place: causes[0], details };
 }
 

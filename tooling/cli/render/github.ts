@@ -21,7 +21,7 @@ export function annotation(
   return `::${level} file=${inProperty(path.startsWith("../") ? file : path)},line=${line}${columns},title=${inProperty(title)}::${inMessage(message)}`;
 }
 
-export function annotate(
+export function diagnosticAnnotation(
   root: string,
   { severity, code, file, line, column, endColumn, message, fix }: Diagnostic,
 ): string {

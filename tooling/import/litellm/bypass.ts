@@ -1,8 +1,8 @@
 /** Finds configurations that people put on the router's providers, and that miss where the router goes from there. */
 import { quote } from "../../../functions/error.ts";
 import type { Policy } from "../../compile/policy.ts";
-import { nameOf } from "../../compile/source.ts";
-import { some } from "../../compile/words.ts";
+import { fileAndLine } from "../../compile/source.ts";
+import { shortList } from "../../compile/words.ts";
 import type { Entries } from "./entries.ts";
 
 /** `variant` is `base`, or `base` under one environment. */
@@ -18,7 +18,7 @@ export function missedFallbacks(variant: Policy, base: Policy, entries: Entries)
     const reached = providersFrom(variant, id);
     const missed = groups.filter((group) => [...providersFrom(base, group.id)].some((each) => !reached.has(each)));
     if (missed.length === 0) return [];
-    return `Configuration ${quote(id)} at ${nameOf(defined.key)} uses the router's provider ${quote(provider)}, but misses the router's fallbacks. If its requests go through the router, add to its fallbacks: ${some(missed.map((group) => quote(group.id)))}.`;
+    return `Configuration ${quote(id)} at ${fileAndLine(defined.key)} uses the router's provider ${quote(provider)}, but misses the router's fallbacks. If its requests go through the router, add to its fallbacks: ${shortList(missed.map((group) => quote(group.id)))}.`;
   });
 }
 

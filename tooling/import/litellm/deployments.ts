@@ -1,6 +1,6 @@
 /** The entries of `model_list`, each with every endpoint that it may lead to. */
 import { quote } from "../../../functions/error.ts";
-import { nameOf } from "../../compile/source.ts";
+import { fileAndLine } from "../../compile/source.ts";
 import type { Node } from "../../compile/yaml.ts";
 import { Failure } from "../../failure.ts";
 import { at, textOf } from "./config.ts";
@@ -21,7 +21,7 @@ export interface Deployment {
 }
 
 /** What the rest of the config adds to every deployment. */
-export interface Surroundings {
+export interface SharedSettings {
   readonly credentials: ReadonlyMap<string, Node | undefined>;
   /** Each `default_litellm_params`. */
   readonly shared: readonly Node[];
@@ -31,7 +31,7 @@ export interface Surroundings {
   readonly variable: Lookup;
 }
 
-export interface Read {
+export interface DeploymentReading {
   readonly deployments: readonly Deployment[];
   readonly settings: readonly Setting[];
   readonly notes: readonly string[];
@@ -42,13 +42,13 @@ const OWN_ADDRESS_FIRST = new Set(["openai", "azure", "anthropic", "hosted_vllm"
 /** These use `litellm_settings.api_base` if the deployment has none. Any other may ignore it. */
 const USES_GLOBAL_ADDRESS = new Set(["openai", "azure", "anthropic", "ollama", "ollama_cloud"]);
 
-export function readDeployment(item: Node, around: Surroundings): Read {
-  const { credentials, shared, globals, renames, variable } = around;
+export function readDeployment(item: Node, context: SharedSettings): DeploymentReading {
+  const { credentials, shared, globals, renames, variable } = context;
   const group = textOf(at(item, "model_name"));
   const own = at(item, "litellm_params");
   const model = textOf(at(own, "model"));
   if (!group || !model)
-    throw new Failure(`${nameOf(item.place)}: a deployment needs model_name and litellm_params.model.`);
+    throw new Failure(`${fileAndLine(item.place)}: a deployment needs model_name and litellm_params.model.`);
   const credential = textOf(at(own, "litellm_credential_name"));
   const values = credentials.get(credential ?? "");
   // Credentials in the database may bring an address of their own.

@@ -1,5 +1,5 @@
 /** Where a deployment sends its requests, without its secrets. */
-import { some } from "../../compile/words.ts";
+import { shortList } from "../../compile/words.ts";
 import { shortHash } from "../plan.ts";
 
 export interface Endpoint {
@@ -84,12 +84,19 @@ function placesIn(model: string, adapter: string): string[] {
 
 /** The endpoint under settings that may move its requests. It shares no zone with the plain one. */
 export function withUnknown({ id, adapter, description }: Endpoint, paths: string[], fingerprint: string): Endpoint {
-  return { id: `${id}-with-${fingerprint}`, adapter, description: `${description}, or as moved by ${some(paths)}` };
+  return {
+    id: `${id}-with-${fingerprint}`,
+    adapter,
+    description: `${description}, or as moved by ${shortList(paths)}`,
+  };
 }
 
 /** Stands for wherever the router's own unknown settings may send a request. */
 export function unknownEndpoint(paths: string[], fingerprint: string): Endpoint {
-  return { id: `litellm-unknown-settings-${fingerprint}`, description: `wherever ${some(paths)} may send a request` };
+  return {
+    id: `litellm-unknown-settings-${fingerprint}`,
+    description: `wherever ${shortList(paths)} may send a request`,
+  };
 }
 
 export function unresolvedEndpoint(name: string): Endpoint {

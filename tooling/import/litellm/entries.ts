@@ -2,7 +2,7 @@
 import { quote } from "../../../functions/error.ts";
 import { byText } from "../../compile/diagnostic.ts";
 import type { Policy } from "../../compile/policy.ts";
-import { nameOf } from "../../compile/source.ts";
+import { fileAndLine } from "../../compile/source.ts";
 import { freeName } from "../plan.ts";
 import { type Endpoint, FROM_ENVIRONMENT } from "./endpoint.ts";
 import type { Route } from "./routes.ts";
@@ -46,7 +46,7 @@ export function policyEntries(
     const id = claim(`litellm/${name}`);
     if (offered && theirs)
       notes.push(
-        `Configuration ${quote(name)} at ${nameOf(theirs.key)} is not the router's, which is ${quote(id)}. Agents that use the router must ask for that one.`,
+        `Configuration ${quote(name)} at ${fileAndLine(theirs.key)} is not the router's, which is ${quote(id)}. Agents that use the router must ask for that one.`,
       );
     return id;
   }

@@ -5,7 +5,7 @@ import { collector, hasErrors } from "../../compile/diagnostic.ts";
 import { ENVIRONMENTS, environmentsOf, POLICY, readYamlFiles } from "../../compile/files.ts";
 import { overlay, readPolicy } from "../../compile/policy.ts";
 import { assemble } from "../../compile/project.ts";
-import { nameOf } from "../../compile/source.ts";
+import { fileAndLine } from "../../compile/source.ts";
 import { count } from "../../compile/words.ts";
 import { parseYaml } from "../../compile/yaml.ts";
 import { Failure, Faulty } from "../../failure.ts";
@@ -43,7 +43,7 @@ export async function planLitellm(root: string, file: string): Promise<Plan> {
   for (const { fallbackReach } of [current, others, ...layers]) {
     if (fallbackReach?.data === "direct")
       throw new Failure(
-        `${nameOf(fallbackReach.key)} sets fallbackReach: direct, but LiteLLM follows a fallback's fallbacks. Change it to chained, or remove it.`,
+        `${fileAndLine(fallbackReach.key)} sets fallbackReach: direct, but LiteLLM follows a fallback's fallbacks. Change it to chained, or remove it.`,
       );
   }
 
@@ -67,9 +67,9 @@ export async function planLitellm(root: string, file: string): Promise<Plan> {
     ...profiles.notes,
     ...variants.flatMap((variant) => missedFallbacks(variant, policy, entries)),
   ];
-  const unjudged = [...entries.providers.keys()].filter((id) => !policy.providers.get(id)?.data.zone).length;
-  if (unjudged > 0)
-    notes.push(`Without a zone, and so externalGlobal: ${count(unjudged, "provider")}. Judge them in ${TARGET}.`);
+  const withoutZone = [...entries.providers.keys()].filter((id) => !policy.providers.get(id)?.data.zone).length;
+  if (withoutZone > 0)
+    notes.push(`Without a zone, and so externalGlobal: ${count(withoutZone, "provider")}. Judge them in ${TARGET}.`);
   if (!current.fallbackReach && !others.fallbackReach && others.configurations.size > 0)
     notes.push("fallbackReach: chained holds for the configurations in the other files too.");
   const files = [...(after === before ? [] : [after]), ...(hasCatalog ? [] : [{ path: CATALOG, text: EMPTY_INDEX }])];

@@ -5,7 +5,7 @@ import { at, entriesOf, itemsOf, textOf } from "./config.ts";
 import { type Deployment, readDeployment } from "./deployments.ts";
 import { type Endpoint, FROM_ENVIRONMENT, type Lookup, unknownEndpoint } from "./endpoint.ts";
 import { FALLBACK_KINDS, HARMLESS_PARAMETER, SERVER_MODELS, TOP, VARIABLES } from "./known.ts";
-import { fingerprint, listed, pathsOf, type Setting, settingsOf } from "./settings.ts";
+import { describeSettings, fingerprint, pathsOf, type Setting, settingsOf } from "./settings.ts";
 import { targetsOf } from "./targets.ts";
 
 /** One list of fallback rules. */
@@ -50,9 +50,9 @@ export function routerOf(configs: readonly Node[]): Router {
     return textOf(variables.get(name));
   };
   const shared = settings.flatMap((section) => at(section, "default_litellm_params") ?? []);
-  const around = { credentials, shared, globals: all("litellm_settings"), renames, variable };
+  const context = { credentials, shared, globals: all("litellm_settings"), renames, variable };
   const items = all("model_list").flatMap(itemsOf);
-  const read = items.map((item) => readDeployment(item, around));
+  const read = items.map((item) => readDeployment(item, context));
   if (read.length === 0) throw new Failure("The file has no model_list with a deployment. Name LiteLLM's config.yaml.");
 
   // So is one that only supplies a key or the like.
@@ -96,7 +96,7 @@ export function routerOf(configs: readonly Node[]): Router {
 /** At most three notes, however many settings there are. `own` are the deployments'. */
 function notesOn(general: readonly Setting[], own: readonly Setting[], unknown: Endpoint | undefined): string[] {
   const ofKind = (settings: readonly Setting[], wanted: Setting["kind"]): string =>
-    listed(settings.filter(({ kind }) => kind === wanted));
+    describeSettings(settings.filter(({ kind }) => kind === wanted));
   const [ownUnknown, recipients] = [ofKind(own, "unknown"), ofKind([...general, ...own], "recipient")];
   return [
     unknown &&

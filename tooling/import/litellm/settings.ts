@@ -1,6 +1,6 @@
 /** Finds the settings that may move a request in a way that the importer cannot follow, and those that copy prompts. */
 import { byText } from "../../compile/diagnostic.ts";
-import { nameOf } from "../../compile/source.ts";
+import { fileAndLine } from "../../compile/source.ts";
 import type { Member, Node } from "../../compile/yaml.ts";
 import { shortHash } from "../plan.ts";
 import { at, entriesOf, itemsOf, textOf } from "./config.ts";
@@ -82,12 +82,12 @@ export function pathsOf(settings: readonly Setting[]): string[] {
 }
 
 /** Each path once, with where it first stands: `litellm_settings.success_callback (langfuse; config.yaml:12)`. */
-export function listed(settings: readonly Setting[]): string {
+export function describeSettings(settings: readonly Setting[]): string {
   const described = new Map<string, string>();
   for (const { kind, path, value } of settings) {
     const names = kind === "recipient" && /callbacks?$/.test(path) ? itemsOf(value).map(textOf) : [];
     const shown = names.filter((name) => /^[a-z_]{1,24}\d?$/.test(name ?? "")).join(", ");
-    if (!described.has(path)) described.set(path, `${path} (${shown && `${shown}; `}${nameOf(value.place)})`);
+    if (!described.has(path)) described.set(path, `${path} (${shown && `${shown}; `}${fileAndLine(value.place)})`);
   }
   return [...described.values()].join(", ");
 }

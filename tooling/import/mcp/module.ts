@@ -17,7 +17,7 @@ const END = '} satisfies Catalog["tools"];';
 const TOKEN = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`|\/\/.*|\/\*[\s\S]*?\*\/|[{}]/g;
 
 /** The module's tools, or nothing if it is no module of tools. */
-export async function evaluate(root: string, { path, text }: Source): Promise<Tools | undefined> {
+export async function evaluateModule(root: string, { path, text }: Source): Promise<Tools | undefined> {
   const filename = join(root, path);
   const virtualModules = { toolgate: await import("../../../functions/index.ts") };
   const jiti = createJiti(filename, { moduleCache: false, fsCache: false, interopDefault: false, virtualModules });
@@ -35,7 +35,7 @@ export async function evaluate(root: string, { path, text }: Source): Promise<To
 }
 
 /** A whole new module. */
-export function render(server: string, tools: Tools, suggest: Suggest): string {
+export function renderModule(server: string, tools: Tools, suggest: Suggest): string {
   return `// Written by \`toolgate import mcp ${server}\`. Give each tool a dataClass: without one it is secretAdjacent.
 // Until you say otherwise, each has side effects and returns outside content. Commented lines are only suggestions.
 // Descriptions are the server's own words. The next import renews them with the pins, and keeps your fields.
@@ -62,7 +62,7 @@ function renderValue(value: unknown): string {
 }
 
 /** Edits the text in place, which keeps comments. Returns nothing unless the result evaluates to exactly `after`. */
-export async function edit(
+export async function editModule(
   root: string,
   source: Source,
   before: Tools,
@@ -86,7 +86,7 @@ export async function edit(
     /^\}(?= satisfies )/m,
     () => `${source.text.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added}}`,
   );
-  return isDeepStrictEqual(await evaluate(root, { ...source, text }), after) ? text : undefined;
+  return isDeepStrictEqual(await evaluateModule(root, { ...source, text }), after) ? text : undefined;
 }
 
 function renew(entry: string, old: CatalogTool, tool: CatalogTool): string {

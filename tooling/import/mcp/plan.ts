@@ -10,13 +10,13 @@ import { count } from "../../compile/words.ts";
 import { Failure, Faulty } from "../../failure.ts";
 import { type Change, EMPTY_INDEX, freeName, type Plan, readIfPresent, shortHash } from "../plan.ts";
 import type { Listed } from "./listing.ts";
-import { edit, evaluate, render, type Suggest, type Tools } from "./module.ts";
+import { editModule, evaluateModule, renderModule, type Suggest, type Tools } from "./module.ts";
 
 export interface McpPlan extends Plan {
   /** What the module will hold. */
   readonly tools: Tools;
   /** Whether `catalog/index.ts` already uses the module. */
-  readonly wired: boolean;
+  readonly isInIndex: boolean;
 }
 
 /** The name becomes a file's, and the part of a tool's name before the first `__`. */
@@ -35,7 +35,7 @@ export async function planMcp(root: string, server: string, listing: ReadonlyMap
   const catalog = index ? await loadCatalog(root, report) : EMPTY_CATALOG;
   if (hasErrors(diagnostics())) throw new Faulty(diagnostics());
   const existing = readIfPresent(root, path);
-  const before = existing ? await evaluate(root, existing) : new Map<string, CatalogTool>();
+  const before = existing ? await evaluateModule(root, existing) : new Map<string, CatalogTool>();
   if (!before || [...before.values()].some(({ mcp }) => mcp?.server !== server))
     throw new Failure(`${path} holds something other than the tools of ${quote(server)}. Repair or move it.`);
 
@@ -43,12 +43,12 @@ export async function planMcp(root: string, server: string, listing: ReadonlyMap
   const suggest: Suggest = (name, { mcp, sideEffects, destinations }) =>
     sideEffects === undefined && destinations === undefined ? (listing.get(mcp?.name ?? name)?.suggestions ?? []) : [];
   const files: Source[] = [];
-  if (!existing) files.push({ path, text: render(server, tools, suggest) });
+  if (!existing) files.push({ path, text: renderModule(server, tools, suggest) });
   else if (!isDeepStrictEqual(before, tools)) {
-    const text = await edit(root, existing, before, tools, suggest);
+    const text = await editModule(root, existing, before, tools, suggest);
     if (text === undefined)
       notes.push(`${path} cannot be edited in place. Writing it anew keeps its values, but not its comments.`);
-    files.push({ path, text: text ?? render(server, tools, suggest) });
+    files.push({ path, text: text ?? renderModule(server, tools, suggest) });
   }
   if (!index) files.push({ path: CATALOG, text: EMPTY_INDEX });
   if (listFiles(root, POLICY, isYaml).length === 0) files.push({ path: `${POLICY}/policy.yaml`, text: "version: 1\n" });
@@ -58,8 +58,8 @@ export async function planMcp(root: string, server: string, listing: ReadonlyMap
   if (unclassified.length > 0)
     notes.push(`Unclassified, and so secretAdjacent: ${count(unclassified.length, "tool")}. Classify them in ${path}.`);
   const imported = index?.text.includes(`./${server}.ts`) === true;
-  const wired = before.size > 0 ? [...before.keys()].some((name) => catalog.tools.has(name)) : imported;
-  return { changes, files, notes, tools, wired };
+  const isInIndex = before.size > 0 ? [...before.keys()].some((name) => catalog.tools.has(name)) : imported;
+  return { changes, files, notes, tools, isInIndex };
 }
 
 function reconcile(

@@ -9,7 +9,7 @@ import { Failure } from "../../failure.ts";
 import { startChild } from "../../stdio/child.ts";
 import { askForTools, type Connection } from "./client.ts";
 
-const LAST_WORDS_MILLISECONDS = 500;
+const LAST_OUTPUT_MILLISECONDS = 500;
 
 /** Errors name only the program, since its arguments may hold a secret. */
 export function spawnForTools(
@@ -65,7 +65,7 @@ async function start(name: string, command: readonly string[], env: Record<strin
   const drained = Promise.allSettled([finished(child.stdout), finished(child.stderr)]);
   const stop = async (): Promise<void> => {
     await child.stop();
-    await Promise.race([drained, sleep(LAST_WORDS_MILLISECONDS, undefined, { ref: false })]);
+    await Promise.race([drained, sleep(LAST_OUTPUT_MILLISECONDS, undefined, { ref: false })]);
     child.stdout.destroy();
     child.stderr.destroy();
   };

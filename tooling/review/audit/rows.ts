@@ -39,45 +39,45 @@ export interface Row {
 }
 
 /** What a row says beyond its line. */
-type Finding = Pick<Row, "outcome" | "about" | "message"> & {
+type RowDetails = Pick<Row, "outcome" | "about" | "message"> & {
   readonly [Field in "tool" | "alias" | "reason" | "rule" | "answeredBy" | "configuration" | "provider"]?:
     | string
     | undefined;
 } & { readonly count?: number };
 
-export function rowsOf(whole: LogLine): Row[] {
+export function auditRowsOf(whole: LogLine): Row[] {
   // An item of a batch has its own user, and an error of the whole request is not its error.
   const items = (whole.evaluations ?? []).map((item): LogLine => ({ ...whole, error: undefined, ...item }));
   const rows: Row[] = [];
   for (const line of [...items, whole]) {
     for (const find of [results, offers, attempts, decision, turn, refusal]) {
-      for (const finding of find(line)) rows.push(rowOf(line, finding));
+      for (const details of find(line)) rows.push(rowOf(line, details));
     }
   }
   return rows;
 }
 
-function rowOf(line: LogLine, finding: Finding): Row {
-  const isAboutDelivery = DELIVERY_REASONS.some((reason) => reason === finding.reason);
-  const barrier = isAboutDelivery ? line.barriers?.find(({ tool }) => tool === finding.tool) : undefined;
+function rowOf(line: LogLine, details: RowDetails): Row {
+  const isAboutDelivery = DELIVERY_REASONS.some((reason) => reason === details.reason);
+  const barrier = isAboutDelivery ? line.barriers?.find(({ tool }) => tool === details.tool) : undefined;
   return {
     time: new Date(line.time).toISOString(),
-    outcome: finding.outcome,
-    about: finding.about,
+    outcome: details.outcome,
+    about: details.about,
     user: line.userId ?? null,
     roles: line.roles ?? [],
     caller: line.caller,
-    configuration: finding.configuration ?? line.configuration ?? null,
-    tool: finding.tool ?? null,
-    alias: finding.alias ?? null,
-    reason: finding.reason ?? null,
-    rule: finding.rule ?? line.askedByRule ?? null,
-    message: finding.message,
+    configuration: details.configuration ?? line.configuration ?? null,
+    tool: details.tool ?? null,
+    alias: details.alias ?? null,
+    reason: details.reason ?? null,
+    rule: details.rule ?? line.askedByRule ?? null,
+    message: details.message,
     barred: barrier?.providers ?? [],
     labels: barrier?.labels ?? [],
-    answeredBy: finding.answeredBy ?? null,
-    count: finding.count ?? 1,
-    provider: finding.provider ?? line.provider ?? null,
+    answeredBy: details.answeredBy ?? null,
+    count: details.count ?? 1,
+    provider: details.provider ?? line.provider ?? null,
     server: line.server ?? null,
     environment: line.environment,
     route: line.route,
@@ -86,7 +86,7 @@ function rowOf(line: LogLine, finding: Finding): Row {
   };
 }
 
-function findingOf(outcome: Row["outcome"], { tool, alias, reason, rule, message }: Decision): Finding {
+function detailsOf(outcome: Row["outcome"], { tool, alias, reason, rule, message }: Decision): RowDetails {
   return { outcome, about: "call", tool, alias, reason: reason === "none" ? undefined : reason, rule, message };
 }
 
@@ -95,32 +95,32 @@ function asks({ allowed, reason }: Decision): boolean {
 }
 
 /** One call that was decided by itself. */
-function decision({ decision: made, approvedBy, declinedBy, error }: LogLine): Finding[] {
+function decision({ decision: made, approvedBy, declinedBy, error }: LogLine): RowDetails[] {
   if (!made) return [];
   if (made.question === "deliver") return made.reason === "none" ? [] : [delivery(made, 1)];
   const answeredBy = declinedBy ?? approvedBy;
   if (made.allowed) return [...approval(made, approvedBy), ...observations(made)];
   if (asks(made) && error === "cannot_ask") {
     const message = `${made.message} The gateway could not ask anyone.`;
-    return [{ ...findingOf("refused", made), reason: error, message }, ...observations(made)];
+    return [{ ...detailsOf("refused", made), reason: error, message }, ...observations(made)];
   }
   const outcome = !asks(made) ? "denied" : declinedBy === undefined ? "asked" : "declined";
-  return [{ ...findingOf(outcome, made), answeredBy }, ...observations(made)];
+  return [{ ...detailsOf(outcome, made), answeredBy }, ...observations(made)];
 }
 
-function approval(made: Decision, answeredBy: string | undefined): Finding[] {
+function approval(made: Decision, answeredBy: string | undefined): RowDetails[] {
   if (answeredBy === undefined) return [];
   const { tool, alias } = made;
   return [{ outcome: "approved", about: "call", tool, alias, answeredBy, message: `Approved by ${answeredBy}.` }];
 }
 
 /** What would have held the call, had it not only observed. The decision's own reason is the first of these. */
-function observations(made: Decision): Finding[] {
-  const own = made.observedOnly ? [findingOf("observed", made)] : [];
+function observations(made: Decision): RowDetails[] {
+  const own = made.observedOnly ? [detailsOf("observed", made)] : [];
   const others = (made.waived ?? [])
     .filter(({ reason, rule }) => !(made.observedOnly && reason === made.reason && rule === made.rule))
     .map(({ reason, rule }) => ({
-      ...findingOf("observed", made),
+      ...detailsOf("observed", made),
       reason,
       rule,
       message: `${rule === undefined ? "afterOutsideContent" : "The rule"} only observes. It would have held this call.`,
@@ -129,12 +129,12 @@ function observations(made: Decision): Finding[] {
 }
 
 /** The model proxy releases a turn's calls together or not at all, and asks nobody about a turn that it would refuse. */
-function turn({ calls = [], approvedBy }: LogLine): Finding[] {
+function turn({ calls = [], approvedBy }: LogLine): RowDetails[] {
   const isStopped = calls.some(({ decision: made, fault }) => fault !== undefined || !(made.allowed || asks(made)));
 
-  function held(made: Decision, fault: string | undefined): Finding {
-    if (!made.allowed && !asks(made)) return findingOf("denied", made);
-    if (fault === undefined && !isStopped && asks(made)) return findingOf("asked", made);
+  function held(made: Decision, fault: string | undefined): RowDetails {
+    if (!made.allowed && !asks(made)) return detailsOf("denied", made);
+    if (fault === undefined && !isStopped && asks(made)) return detailsOf("asked", made);
     const call = { about: "call", tool: made.tool, alias: made.alias } as const;
     if (fault !== undefined) return { ...call, outcome: "refused", reason: "unusable_call", message: fault };
     return isStopped
@@ -148,14 +148,14 @@ function turn({ calls = [], approvedBy }: LogLine): Finding[] {
   ]);
 }
 
-function delivery(made: Decision, amount: number): Finding {
-  return { ...findingOf(made.allowed ? "observed" : "withheld", made), about: "result", count: amount };
+function delivery(made: Decision, amount: number): RowDetails {
+  return { ...detailsOf(made.allowed ? "observed" : "withheld", made), about: "result", count: amount };
 }
 
-function results({ deliveries = [], results: counted }: LogLine): Finding[] {
+function results({ deliveries = [], results: counted }: LogLine): RowDetails[] {
   const named = deliveries.map(({ decision: made, count: amount }) => delivery(made, amount));
   // A line of the first release, or a cut one, counts results without naming their tools.
-  const unnamed = (["withheld", "observed"] as const).flatMap((outcome): Finding[] => {
+  const unnamed = (["withheld", "observed"] as const).flatMap((outcome): RowDetails[] => {
     const listed = named.reduce((sum, each) => sum + (each.outcome === outcome ? (each.count ?? 0) : 0), 0);
     const rest = (counted?.[outcome] ?? 0) - listed;
     const message = `${count(rest, "result")}, for which the log names no tool or reason.`;
@@ -170,7 +170,7 @@ function results({ deliveries = [], results: counted }: LogLine): Finding[] {
   ];
 }
 
-function offers({ removed = [], listing }: LogLine): Finding[] {
+function offers({ removed = [], listing }: LogLine): RowDetails[] {
   const denied = { outcome: "denied", about: "offer", message: "The tool was not offered to the model." } as const;
   const observed = {
     outcome: "observed",
@@ -183,7 +183,7 @@ function offers({ removed = [], listing }: LogLine): Finding[] {
   ];
 }
 
-function attempts(line: LogLine): Finding[] {
+function attempts(line: LogLine): RowDetails[] {
   return (line.attempts ?? []).map(({ configuration, provider, failure }) => ({
     outcome: "refused",
     about: "attempt",
@@ -193,7 +193,7 @@ function attempts(line: LogLine): Finding[] {
   }));
 }
 
-function refusal({ error, detail, decision: made, route, method }: LogLine): Finding[] {
+function refusal({ error, detail, decision: made, route, method }: LogLine): RowDetails[] {
   // The call's own row has this code.
   if (error === undefined || (error === "cannot_ask" && made && asks(made))) return [];
   const message = `The request to ${route}${method === undefined ? "" : ` (${method})`} ended with the error ${error}.`;

@@ -1,11 +1,11 @@
 /** Picks the rows that an audit asks for, and keeps count of what could make the answer too short. */
 import { quote } from "../../../functions/error.ts";
 import type { LogLine } from "../../../schemas/log.ts";
-import { count, looseForm, some } from "../../compile/words.ts";
+import { count, looseForm, shortList } from "../../compile/words.ts";
 import { type Holes, noHoles, warningOf } from "../impact/holes.ts";
-import type { Found } from "../impact/records.ts";
+import type { LogItem } from "../impact/records.ts";
 import type { Period } from "./period.ts";
-import { type Row, rowsOf } from "./rows.ts";
+import { auditRowsOf, type Row } from "./rows.ts";
 
 export interface Query extends Period {
   readonly user?: string | undefined;
@@ -26,7 +26,7 @@ export interface Summary {
 
 const MOST_SUGGESTED = 5;
 
-export function searcher({ user, tool, since, until }: Query): { rowsIn(found: Found): Row[]; summary(): Summary } {
+export function searcher({ user, tool, since, until }: Query): { rowsIn(found: LogItem): Row[]; summary(): Summary } {
   const lines = { read: 0, foreign: 0 };
   const holes = noHoles();
   const unnamed = { user: 0, tool: 0, listings: 0 };
@@ -51,7 +51,7 @@ export function searcher({ user, tool, since, until }: Query): { rowsIn(found: F
     return !isOtherUser && !isOtherTool;
   }
 
-  function rowsIn(found: Found): Row[] {
+  function rowsIn(found: LogItem): Row[] {
     if (typeof found === "string") {
       if (found === "foreign") lines.foreign++;
       else holes[found]++;
@@ -67,13 +67,13 @@ export function searcher({ user, tool, since, until }: Query): { rowsIn(found: F
     const isOtherUser = user !== undefined && found.userId !== user;
     if (isOtherUser && found.userId !== undefined && !found.evaluations) return [];
     if (found.listing?.denied && !found.removed && !isOtherUser) unnamed.listings++;
-    return rowsOf(found).filter(isWanted);
+    return auditRowsOf(found).filter(isWanted);
   }
 
   function summary(): Summary {
     const warning = lines.read === 0 ? "No line of toolgate's decision log was found." : undefined;
     const isOutside = lines.read > 0 && (since > to || until < from);
-    const suggestion = similar.size > 0 ? ` Similar: ${some([...similar].map((name) => quote(name)))}.` : "";
+    const suggestion = similar.size > 0 ? ` Similar: ${shortList([...similar].map((name) => quote(name)))}.` : "";
     const warnings = [warning, warningOf(holes)].filter((each) => each !== undefined);
     const notes = [
       ...warnings,

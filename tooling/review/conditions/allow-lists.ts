@@ -3,30 +3,30 @@ import type { Place } from "../../compile/source.ts";
 import { placeOfEdit, type Sides } from "../diff/sides.ts";
 import { finding } from "../finding.ts";
 import { placeOfEntry } from "../places.ts";
-import { blameMove, edit, type Review, type Subject } from "./review.ts";
+import { blameMove, type ConditionReview, editAt, type Subject } from "./review.ts";
 
 function placeOfField({ project, configuration }: Subject, field: string): Place | undefined {
   return placeOfEntry(project, "configurations", configuration.name, field);
 }
 
 /** `allowedGroups` lists the tool's group. */
-export const groups: Review = {
+export const groups: ConditionReview = {
   places: (subject) => [placeOfField(subject, "allowedGroups")],
   edits: (subject) => [
-    edit(subject, placeOfField(subject, "allowedGroups"), `Add ${subject.tool.group} to allowedGroups.`),
+    editAt(subject, placeOfField(subject, "allowedGroups"), `Add ${subject.tool.group} to allowedGroups.`),
   ],
-  blame(turn) {
-    const [[was, now], [, { group }]] = [turn.configurations, turn.tools];
-    let message = `allowedGroups ${turn.gained ? "now has" : "no longer has"} ${group}`;
+  blame(change) {
+    const [[was, now], [, { group }]] = [change.configurations, change.tools];
+    let message = `allowedGroups ${change.gained ? "now has" : "no longer has"} ${group}`;
     if (!was.groups || !now.groups)
       message = now.groups ? "it now has allowedGroups" : "it no longer has allowedGroups";
-    const place = (): Place => placeOfEdit(turn.sides, "configurations", now.name, "allowedGroups", group);
-    return [blameMove(turn) ?? { key: message, describe: () => finding(place(), message) }];
+    const place = (): Place => placeOfEdit(change.sides, "configurations", now.name, "allowedGroups", group);
+    return [blameMove(change) ?? { key: message, describe: () => finding(place(), message) }];
   },
 };
 
 /** A skill lists the tool. */
-export const skills: Review = {
+export const skills: ConditionReview = {
   places: (subject) => [
     placeOfField(subject, "skills"),
     ...skillsWithLists(subject).map((skill) =>
@@ -36,7 +36,7 @@ export const skills: Review = {
   edits(subject) {
     const [skill = ""] = skillsWithLists(subject);
     const place = placeOfEntry(subject.project, "skills", skill, "allowedTools");
-    return [edit(subject, place, `Add ${subject.tool.name} to skill ${skill}.`)];
+    return [editAt(subject, place, `Add ${subject.tool.name} to skill ${skill}.`)];
   },
   blame({ sides, configurations: [, { name }], tools: [, tool], gained }) {
     const [was = [], now = []] = [sides.before, sides.after].map(

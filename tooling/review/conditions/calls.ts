@@ -5,10 +5,18 @@ import type { Effect } from "../../../schemas/vocabulary.ts";
 import type { Project } from "../../compile/project.ts";
 import type { Place } from "../../compile/source.ts";
 import { memberOf } from "../../compile/yaml.ts";
-import { byName, pairUp, placeOfEdit, placeOfSettingEdit, sameData } from "../diff/sides.ts";
+import { indexByName, pairUp, placeOfEdit, placeOfSettingEdit, sameData } from "../diff/sides.ts";
 import { finding } from "../finding.ts";
 import { NOWHERE, placeOfEntry, placeOfSetting } from "../places.ts";
-import { type Blame, blameCatalog, blameMove, edit, inCatalog, type Review, type Turn } from "./review.ts";
+import {
+  type Blame,
+  blameCatalog,
+  blameMove,
+  type ConditionChange,
+  type ConditionReview,
+  editAt,
+  inCatalog,
+} from "./review.ts";
 
 const blame = (place: () => Place, message: string): Blame => ({
   key: message,
@@ -16,33 +24,33 @@ const blame = (place: () => Place, message: string): Blame => ({
 });
 
 /** A role grants the tool. */
-export const role: Review = {
+export const role: ConditionReview = {
   places: ({ project, run }) => [...(run.role?.held ?? [])].map((name) => placeOfEntry(project, "roles", name)),
   edits(subject) {
     const { project, run, tool } = subject;
     const name = run.role?.name ?? "";
     const message = `Ask in a role that grants ${tool.name} (--role), or add it or group ${tool.group} to role ${name}.`;
-    return [edit(subject, placeOfEntry(project, "roles", name), message)];
+    return [editAt(subject, placeOfEntry(project, "roles", name), message)];
   },
-  blame(turn) {
+  blame(change) {
     const {
       sides,
       runs: [{ role: was }, { role: now }],
-    } = turn;
+    } = change;
     if (!was || !now) {
       const [first = ""] = (now ? sides.after : sides.before).policy.roles.keys();
       return [blame(() => placeOfEdit(sides, "roles", first), `the policy ${now ? "now has" : "no longer has"} roles`)];
     }
-    const edits = blameRoles(turn);
-    const move = blameMove(turn);
+    const edits = blameRoles(change);
+    const move = blameMove(change);
     return move ? [move, ...edits] : edits;
   },
 };
 
 /** The edits to the roles that the user holds on either side, as far as they bear on the tool. */
-function blameRoles({ sides, runs, tools }: Turn): Blame[] {
+function blameRoles({ sides, runs, tools }: ConditionChange): Blame[] {
   const held = new Set(runs.flatMap((run) => [...(run.role?.held ?? [])]));
-  const [was, now] = [sides.before, sides.after].map(({ indexed }) => byName(indexed.compiled.roles ?? []));
+  const [was, now] = [sides.before, sides.after].map(({ indexed }) => indexByName(indexed.compiled.roles ?? []));
   return [...held].flatMap((name) => {
     const [before, after] = [was?.get(name), now?.get(name)].map(
       (entry) => entry && [entry.extends, entry.tools.includes(tools[1].name), entry.groups.includes(tools[1].group)],
@@ -53,9 +61,9 @@ function blameRoles({ sides, runs, tools }: Turn): Blame[] {
 }
 
 /** No rule with this effect applies. */
-export function rules(effect: Effect): Review {
+export function rules(effect: Effect): ConditionReview {
   const rulesOf = (tool: Tool): Map<string, Tool["rules"][number]> =>
-    byName(tool.rules.filter((rule) => rule.effect === effect));
+    indexByName(tool.rules.filter((rule) => rule.effect === effect));
   return {
     places: ({ project, rule = "" }) => [placeOfEntry(project, "rules", rule)],
     edits(subject) {
@@ -63,19 +71,19 @@ export function rules(effect: Effect): Review {
       const otherwise = rulesOf(tool).get(rule)?.unless
         ? "Call it with arguments that its unless admits, or change"
         : "Change";
-      return [edit(subject, placeOfEntry(project, "rules", rule), `${otherwise} rule "${rule}".`)];
+      return [editAt(subject, placeOfEntry(project, "rules", rule), `${otherwise} rule "${rule}".`)];
     },
-    blame(turn) {
-      const { sides, tools, runs } = turn;
+    blame(change) {
+      const { sides, tools, runs } = change;
       return pairUp(rulesOf(tools[0]), rulesOf(tools[1])).flatMap(([name, [was, now]]) => {
         const [had, has] = [sides.before, sides.after].map(({ indexed }) =>
           indexed.compiled.rules?.find((rule) => rule.name === name),
         );
         const state = !had ? "is new" : !has ? "is gone" : "has changed";
         if (!sameData(had, has)) return [blame(() => placeOfEdit(sides, "rules", name), `rule "${name}" ${state}`)];
-        if (!was || !now) return blameMove(turn) ?? [];
+        if (!was || !now) return blameMove(change) ?? [];
         const [wasExcepted, isExcepted] = runs.map((run) => was.exceptRoles.some((each) => run.role?.held.has(each)));
-        return wasExcepted === isExcepted ? [] : role.blame(turn);
+        return wasExcepted === isExcepted ? [] : role.blame(change);
       });
     },
   };
@@ -92,7 +100,7 @@ function placeOfMode(project: Project, configuration: string, tool: Tool): Place
 }
 
 /** The call follows no outside content, or goes where the principal meant it to. */
-export const outsideContent: Review = {
+export const outsideContent: ConditionReview = {
   places: (subject) => [
     placeOfMode(subject.project, subject.configuration.name, subject.tool),
     inCatalog(subject),
@@ -105,17 +113,17 @@ export const outsideContent: Review = {
         ? "Add the destination to knownDestinations"
         : "Give the tool destinations in the catalog";
     const message = `${first}, or set \`${tool.name}: { afterOutsideContent: allow }\` under tools.`;
-    return [edit(subject, placeOfMode(project, configuration.name, tool), message)];
+    return [editAt(subject, placeOfMode(project, configuration.name, tool), message)];
   },
-  blame(turn) {
+  blame(change) {
     const {
       sides,
       tools: [was, now],
       configurations: [before, after],
-    } = turn;
+    } = change;
     const [had, has] = [outsideModeOf(was, before), outsideModeOf(now, after)];
     if (was.sideEffects !== now.sideEffects)
-      return [blameCatalog(turn, `${now.sideEffects ? "now has" : "no longer has"} side effects`)];
+      return [blameCatalog(change, `${now.sideEffects ? "now has" : "no longer has"} side effects`)];
     if (had !== has) {
       const place = (): Place =>
         placeOfMode(sides.after, after.name, now) ?? placeOfMode(sides.before, before.name, was) ?? NOWHERE;
@@ -128,7 +136,7 @@ export const outsideContent: Review = {
           `trustPrompts is now ${after.trustPrompts}`,
         ),
       ];
-    if (!sameData(was.destinations, now.destinations)) return [blameCatalog(turn, "has other destinations")];
+    if (!sameData(was.destinations, now.destinations)) return [blameCatalog(change, "has other destinations")];
     return [blame(() => placeOfSettingEdit(sides, "knownDestinations"), "knownDestinations has changed")];
   },
 };

@@ -2,10 +2,18 @@
 import { placeOfEdit } from "../diff/sides.ts";
 import { finding } from "../finding.ts";
 import { placeOfEntry } from "../places.ts";
-import { type Blame, blameCatalog, blameMove, edit, inCatalog, type Review, type Turn } from "./review.ts";
+import {
+  type Blame,
+  blameCatalog,
+  blameMove,
+  type ConditionChange,
+  type ConditionReview,
+  editAt,
+  inCatalog,
+} from "./review.ts";
 
 /** The catalog has the tool. */
-export const registered: Review = {
+export const registered: ConditionReview = {
   places: (subject) => (subject.tool.registered ? [inCatalog(subject)] : []),
   edits: (subject) => [finding(inCatalog(subject), `Add ${subject.tool.name} to the catalog.`)],
   blame({ sides, tools: [{ name }], gained }) {
@@ -16,7 +24,7 @@ export const registered: Review = {
 };
 
 /** The tool and its group are switched on. */
-export const enabled: Review = {
+export const enabled: ConditionReview = {
   places: (subject) => [
     placeOfEntry(subject.project, "groups", subject.tool.group),
     placeOfEntry(subject.project, "tools", subject.tool.name) ?? inCatalog(subject),
@@ -25,39 +33,40 @@ export const enabled: Review = {
     const { project, tool } = subject;
     const [ofGroup, ofTool] = [placeOfEntry(project, "groups", tool.group), placeOfEntry(project, "tools", tool.name)];
     return [
-      !tool.groupEnabled && edit(subject, ofGroup, `Set \`enabled: true\` on group ${tool.group}.`),
-      !tool.enabled && edit(subject, ofTool, `Set \`${tool.name}: { enabled: true }\` under tools in a policy file.`),
+      !tool.groupEnabled && editAt(subject, ofGroup, `Set \`enabled: true\` on group ${tool.group}.`),
+      !tool.enabled && editAt(subject, ofTool, `Set \`${tool.name}: { enabled: true }\` under tools in a policy file.`),
     ].filter((found) => found !== false);
   },
-  blame(turn) {
-    const [was, now] = turn.tools;
+  blame(change) {
+    const [was, now] = change.tools;
     const blames: Blame[] = [];
-    if (was.groupEnabled !== now.groupEnabled) blames.push(blameMove(turn) ?? blameSwitch(turn, "groups", now.group));
+    if (was.groupEnabled !== now.groupEnabled)
+      blames.push(blameMove(change) ?? blameSwitch(change, "groups", now.group));
     if (was.enabled !== now.enabled) {
-      const [wasSet, nowSet] = [turn.sides.before, turn.sides.after].map(
+      const [wasSet, nowSet] = [change.sides.before, change.sides.after].map(
         ({ policy }) => policy.tools.get(now.name)?.data.enabled,
       );
-      const byDefault = blameCatalog(turn, `is now ${stateOf(turn)} by default`);
-      blames.push(wasSet === nowSet ? byDefault : blameSwitch(turn, "tools", now.name));
+      const byDefault = blameCatalog(change, `is now ${stateOf(change)} by default`);
+      blames.push(wasSet === nowSet ? byDefault : blameSwitch(change, "tools", now.name));
     }
     return blames;
   },
 };
 
-function stateOf({ gained }: Turn): string {
+function stateOf({ gained }: ConditionChange): string {
   return gained ? "enabled" : "disabled";
 }
 
-function blameSwitch(turn: Turn, section: "groups" | "tools", name: string): Blame {
-  const message = `${section === "groups" ? "group " : ""}${name} is now ${stateOf(turn)}`;
-  return { key: message, describe: () => finding(placeOfEdit(turn.sides, section, name, "enabled"), message) };
+function blameSwitch(change: ConditionChange, section: "groups" | "tools", name: string): Blame {
+  const message = `${section === "groups" ? "group " : ""}${name} is now ${stateOf(change)}`;
+  return { key: message, describe: () => finding(placeOfEdit(change.sides, section, name, "enabled"), message) };
 }
 
 /** The user is an admin, if the tool needs one. */
-export const permitted: Review = {
+export const permitted: ConditionReview = {
   places: (subject) => [inCatalog(subject)],
   edits: (subject) => [
     finding(inCatalog(subject), "Ask as an admin (--admin), or have the catalog's owner remove requiresAdmin."),
   ],
-  blame: (turn) => [blameCatalog(turn, turn.gained ? "no longer needs an admin" : "now needs an admin")],
+  blame: (change) => [blameCatalog(change, change.gained ? "no longer needs an admin" : "now needs an admin")],
 };

@@ -9,10 +9,10 @@ import { labelCauses, zoneCauses } from "../diff/reach-causes.ts";
 import { added, type Sides } from "../diff/sides.ts";
 import { type Finding, finding } from "../finding.ts";
 import { NOWHERE, placeOfClass, placeOfEntry, placeOfSetting } from "../places.ts";
-import { type Blame, blameCatalog, edit, inCatalog, type Review } from "./review.ts";
+import { type Blame, blameCatalog, type ConditionReview, editAt, inCatalog } from "./review.ts";
 
 /** The tool's class is within the ceiling. */
-export const ceiling: Review = {
+export const ceiling: ConditionReview = {
   places({ project, tool, reach: { path } }) {
     const steps = path.map((name, index) =>
       placeOfEntry(project, "configurations", name, path[index + 1] ? "fallbacks" : "provider", path[index + 1]),
@@ -76,7 +76,7 @@ function blameClass(sides: Sides, was: Tool, now: Tool): Blame {
 }
 
 /** Every provider within reach is approved for the tool's labels. */
-export const approved: Review = {
+export const approved: ConditionReview = {
   places(subject) {
     const hops = subject.tool.labels.length > 0 ? subject.reach.hops : [];
     const ofProviders = hops.map(({ provider }) => placeOfEntry(subject.project, "providers", provider, "approvedFor"));
@@ -90,7 +90,7 @@ export const approved: Review = {
         ? [hostEdit(project, `Approve the gate's host for ${tool.labels.join(", ")}.`)]
         : [];
     const ofProviders = Array.from(new Set(lacking.map(({ provider }) => provider)), (provider) =>
-      edit(
+      editAt(
         subject,
         placeOfEntry(project, "providers", provider, "approvedFor"),
         `Approve ${provider} for ${tool.labels.join(", ")}, or take it out of reach.`,
@@ -98,14 +98,14 @@ export const approved: Review = {
     );
     return [...ofProviders, ...ofHost];
   },
-  blame(turn) {
-    const { sides, configurations, tools, gained } = turn;
+  blame(change) {
+    const { sides, configurations, tools, gained } = change;
     const [better, worse] = gained ? ([1, 0] as const) : ([0, 1] as const);
     const { name, approvedFor } = configurations[worse];
     return added(approvedFor, tools[worse].labels).map((label) =>
       tools[better].labels.includes(label)
         ? { key: `label ${label}`, describe: () => labelCauses(sides, name, gained ? "before" : "after", label) }
-        : blameCatalog(turn, `is ${gained ? "no longer" : "now"} labelled ${label}`),
+        : blameCatalog(change, `is ${gained ? "no longer" : "now"} labelled ${label}`),
     );
   },
 };

@@ -5,13 +5,13 @@ import { groups, skills } from "./allow-lists.ts";
 import { outsideContent, role, rules } from "./calls.ts";
 import { enabled, permitted, registered } from "./catalog.ts";
 import { approved, ceiling } from "./delivery.ts";
-import type { Review } from "./review.ts";
+import type { ConditionReview } from "./review.ts";
 
 /** For a condition that depends on the request or the deployment, and on no line of the source. */
-const AT_RUN_TIME: Review = { places: () => [], edits: () => [], blame: () => [] };
+const AT_RUN_TIME: ConditionReview = { places: () => [], edits: () => [], blame: () => [] };
 
 /** A new condition does not compile until it stands here. */
-export const REVIEWS: Readonly<Record<ConditionName, Review>> = {
+export const REVIEWS: Readonly<Record<ConditionName, ConditionReview>> = {
   registered,
   enabled,
   notStopped: AT_RUN_TIME,

@@ -20,7 +20,7 @@ export interface Subject {
 }
 
 /** A case in which a condition fares differently on the two sides of a diff. */
-export interface Turn {
+export interface ConditionChange {
   readonly sides: Sides;
   readonly configurations: [before: Configuration, after: Configuration];
   readonly runs: [before: Run, after: Run];
@@ -36,13 +36,13 @@ export interface Blame {
 }
 
 /** One condition, as `explain`, `test` and `diff` need it. */
-export interface Review {
+export interface ConditionReview {
   /** The lines that it depends on. */
   places(subject: Subject): (Place | undefined)[];
   /** The edits that would make it hold. */
   edits(subject: Subject): Finding[];
   /** The edits that made it turn. */
-  blame(turn: Turn): Blame[];
+  blame(change: ConditionChange): Blame[];
 }
 
 /** The tool's entry in the catalog. */
@@ -51,12 +51,12 @@ export function inCatalog({ project, tool }: Subject): Place {
 }
 
 /** An edit to a line of the policy or, where there is none yet, beside the tool's entry in the catalog. */
-export function edit(subject: Subject, place: Place | undefined, message: string): Finding {
+export function editAt(subject: Subject, place: Place | undefined, message: string): Finding {
   return finding(place ?? inCatalog(subject), message);
 }
 
 /** Blames the tool's entry in the catalog. `what` follows the tool's name. */
-export function blameCatalog({ sides, tools: [, { name }] }: Turn, what: string): Blame {
+export function blameCatalog({ sides, tools: [, { name }] }: ConditionChange, what: string): Blame {
   return {
     key: `${what} ${name}`,
     describe: () => finding(sides.after.catalog.placeOf("tools", name), `${name} ${what}`),
@@ -64,7 +64,7 @@ export function blameCatalog({ sides, tools: [, { name }] }: Turn, what: string)
 }
 
 /** Blames the tool's move to another group, if it has moved. */
-export function blameMove(turn: Turn): Blame | undefined {
-  const [was, now] = turn.tools;
-  return was.group === now.group ? undefined : blameCatalog(turn, `moved from group ${was.group} to ${now.group}`);
+export function blameMove(change: ConditionChange): Blame | undefined {
+  const [was, now] = change.tools;
+  return was.group === now.group ? undefined : blameCatalog(change, `moved from group ${was.group} to ${now.group}`);
 }

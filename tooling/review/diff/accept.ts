@@ -1,10 +1,10 @@
 /** Marks the changes that `--accept` lets pass. They stay in the diff, and still count for its `widens`. */
 import type { Diff } from "./diff.ts";
 import { KEY_ROTATION } from "./kinds.ts";
-import type { Other } from "./sides.ts";
+import type { OtherChange } from "./sides.ts";
 
 export function accepting(diff: Diff, kinds: readonly string[]): Diff {
-  const isAccepted = ({ kind, rotation }: Other): boolean =>
+  const isAccepted = ({ kind, rotation }: OtherChange): boolean =>
     kinds.includes(kind) || (rotation === true && kinds.includes(KEY_ROTATION));
   return { ...diff, other: diff.other.map((change) => (isAccepted(change) ? { ...change, accepted: true } : change)) };
 }

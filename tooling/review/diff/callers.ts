@@ -1,9 +1,9 @@
 /** Changes to who may ask. */
 import type { CompiledCaller } from "../../../schemas/compiled.ts";
 import { ADMIN_MODES } from "../../../schemas/vocabulary.ts";
-import { some } from "../../compile/words.ts";
+import { shortList } from "../../compile/words.ts";
 import { finding } from "../finding.ts";
-import { added, byName, type Other, pairUp, placeOfEdit, type Sides } from "./sides.ts";
+import { added, indexByName, type OtherChange, pairUp, placeOfEdit, type Sides } from "./sides.ts";
 
 type Caller = Omit<CompiledCaller, "name">;
 type Say = (field: keyof Caller, widens: boolean, text: string, item?: string) => void;
@@ -17,20 +17,20 @@ const NO_CALLER: Caller = {
 };
 
 /** `isFresh` says whether a key's hash is also unknown to the base's other environments. */
-export function compareCallers(sides: Sides, isFresh: (hash: string) => boolean): Other[] {
+export function compareCallers(sides: Sides, isFresh: (hash: string) => boolean): OtherChange[] {
   const [had, has] = [sides.before.indexed.compiled.callers, sides.after.indexed.compiled.callers];
   const known = new Set(had.flatMap(hashesOf));
-  return pairUp(byName(had), byName(has)).flatMap(([name, [was = NO_CALLER, now = NO_CALLER]]) => {
-    const change = (...[field, widens, text, item]: Parameters<Say>): Other => ({
+  return pairUp(indexByName(had), indexByName(has)).flatMap(([name, [was = NO_CALLER, now = NO_CALLER]]) => {
+    const change = (...[field, widens, text, item]: Parameters<Say>): OtherChange => ({
       kind: `caller.${field}`,
       widens,
       ...finding(placeOfEdit(sides, "callers", name, field, item), `caller ${name} ${text}`),
     });
-    const rights: Other[] = [];
+    const rights: OtherChange[] = [];
     compareRights(sides, was, now, (...details) => void rights.push(change(...details)));
 
     const canRotate = was.keys.length > 0 && now.keys.length > 0 && !rights.some(({ widens }) => widens);
-    function keysOnlyIn(caller: Caller, other: Caller, widens: boolean): Other[] {
+    function keysOnlyIn(caller: Caller, other: Caller, widens: boolean): OtherChange[] {
       const common = new Set(hashesOf(other));
       return caller.keys
         .filter(({ hash }) => !common.has(hash))
@@ -62,13 +62,13 @@ function compareRights(sides: Sides, was: Caller, now: Caller, say: Say): void {
         say("tokens", widens, `${verb} tokens from ${token.issuer}, as ${token.name} describes them`, token.name);
     }
     const more = to.configurations === "*" ? ["every configuration"] : added(from.configurations, to.configurations);
-    if (from.configurations !== "*" && more.length > 0) say("configurations", widens, `${verb} ${some(more)}`);
+    if (from.configurations !== "*" && more.length > 0) say("configurations", widens, `${verb} ${shortList(more)}`);
     for (const field of ["roles", "assertRoles"] as const) {
       const [held = [], holds = []] = [from[field], to[field]];
       const roles = held === "*" ? [] : holds === "*" ? ["every role"] : added(held, holds);
       // A policy's first roles take away what everybody had.
       if (roles.length > 0)
-        say(field, widens && sides.before.indexed.roles.size > 0, `${verb} ${some(roles)} under ${field}`);
+        say(field, widens && sides.before.indexed.roles.size > 0, `${verb} ${shortList(roles)} under ${field}`);
     }
     if (to.operator && !from.operator) say("operator", widens, `${verb} the operator's view`);
   }
@@ -76,7 +76,7 @@ function compareRights(sides: Sides, was: Caller, now: Caller, say: Say): void {
     was.configurations === "*" && now.configurations === "*"
       ? added(sides.before.indexed.configurations.keys(), sides.after.indexed.configurations.keys())
       : [];
-  if (fresh.length > 0) say("configurations", true, `gains ${some(fresh)}, through "*"`);
+  if (fresh.length > 0) say("configurations", true, `gains ${shortList(fresh)}, through "*"`);
   if (was.admin !== now.admin)
     say(
       "admin",

@@ -7,7 +7,7 @@ import { DELIVERY_REASONS } from "../../../schemas/vocabulary.ts";
 import { ENVIRONMENTS } from "../../compile/files.ts";
 import { type Place, topOf } from "../../compile/source.ts";
 import { REVIEWS } from "../conditions/index.ts";
-import type { Blame, Turn } from "../conditions/review.ts";
+import type { Blame, ConditionChange } from "../conditions/review.ts";
 import { type Finding, finding } from "../finding.ts";
 import { NOWHERE, placeOfOverride, placeOfSetting } from "../places.ts";
 import { type Pair, placeOfEdit, type Sides } from "./sides.ts";
@@ -29,8 +29,14 @@ export function blameFor(
     return [{ key: "exists", describe: () => existence(sides, name, after !== undefined) }];
   }
   const [was, now] = [before.configuration, after.configuration];
-  const turn = (to: boolean): Turn => ({ sides, configurations: [was, now], runs: [before, after], tools, gained: to });
-  if (tools[0].registered !== tools[1].registered) return REVIEWS.registered.blame(turn(tools[1].registered));
+  const change = (to: boolean): ConditionChange => ({
+    sides,
+    configurations: [was, now],
+    runs: [before, after],
+    tools,
+    gained: to,
+  });
+  if (tools[0].registered !== tools[1].registered) return REVIEWS.registered.blame(change(tools[1].registered));
 
   const [had, has] = [failuresOf(question, tools[0], before), failuresOf(question, tools[1], after)];
   // An edit that pulls the other way is named only if nothing else explains the change.
@@ -38,9 +44,9 @@ export function blameFor(
   for (const { name } of CONDITIONS) {
     const [failed, fails] = [had.get(name), has.get(name)];
     if (failed === fails) continue;
-    const hasTurned = failed === undefined || fails === undefined;
-    const blames = !hasTurned || (fails === undefined) === gained ? along : against;
-    for (const blame of REVIEWS[name].blame(turn(fails === undefined))) blames.set(blame.key, blame);
+    const hasFlipped = failed === undefined || fails === undefined;
+    const blames = !hasFlipped || (fails === undefined) === gained ? along : against;
+    for (const blame of REVIEWS[name].blame(change(fails === undefined))) blames.set(blame.key, blame);
   }
   if (was.enforce !== now.enforce && [...had.keys(), ...has.keys()].some((name) => WAIVED_BY_OBSERVE.has(name))) {
     const message = `it now ${now.enforce ? "enforces" : "only observes"}`;

@@ -4,7 +4,7 @@ import type { SettingName } from "../../../schemas/policy.ts";
 import { DATA_CLASSES, DEFAULT_CLASS, ZONES } from "../../../schemas/vocabulary.ts";
 import { sorted } from "../../compile/order.ts";
 import type { Place } from "../../compile/source.ts";
-import { some } from "../../compile/words.ts";
+import { shortList } from "../../compile/words.ts";
 import { finding } from "../finding.ts";
 import { placeOfClass, placeOfOverride } from "../places.ts";
 import { placeOfEnforcement } from "./causes.ts";
@@ -14,12 +14,21 @@ import { conversations, host, namesAndText } from "./results.ts";
 import { roles, rules, rulesOfMovedTools } from "./rules.ts";
 import { servers } from "./servers.ts";
 import { serving } from "./serving.ts";
-import { added, byName, type Note, type Other, pairUp, placeOfEdit, placeOfSettingEdit, type Sides } from "./sides.ts";
+import {
+  added,
+  indexByName,
+  type Note,
+  type OtherChange,
+  pairUp,
+  placeOfEdit,
+  placeOfSettingEdit,
+  type Sides,
+} from "./sides.ts";
 import { plainHttp, providerUpstreams } from "./upstreams.ts";
 
 /** Every such change. */
-export function compareDefinitions(sides: Sides): Other[] {
-  const found: Other[] = [];
+export function compareDefinitions(sides: Sides): OtherChange[] {
+  const found: OtherChange[] = [];
   const note: Note = (kind, widens, place, message) => void found.push({ kind, widens, ...finding(place, message) });
   for (const compare of [
     settings,
@@ -144,13 +153,14 @@ function switches(sides: Sides, note: Note): void {
 
 function skills(sides: Sides, note: Note): void {
   for (const [name, pair] of pairUp(
-    byName(sides.before.indexed.compiled.skills),
-    byName(sides.after.indexed.compiled.skills),
+    indexByName(sides.before.indexed.compiled.skills),
+    indexByName(sides.after.indexed.compiled.skills),
   )) {
     const [was = [], now = []] = pair.map((skill) => skill?.allowedTools);
     const awaited = pair[0] ? added(was, now).filter((tool) => !sides.after.indexed.tools.has(tool)) : [];
     const place = placeOfEdit(sides, "skills", name, "allowedTools");
-    if (awaited.length > 0) note("skill", true, place, `skill ${name} now allows ${some(awaited)}, once installed`);
+    if (awaited.length > 0)
+      note("skill", true, place, `skill ${name} now allows ${shortList(awaited)}, once installed`);
     else if (`${was}` !== `${now}`)
       note("skill", false, place, `the list of skill ${name} ${pair[0] ? "changed" : "is new"}`);
   }
@@ -158,8 +168,8 @@ function skills(sides: Sides, note: Note): void {
 
 function configurations(sides: Sides, note: Note): void {
   for (const [name, [was, now]] of pairUp(
-    byName(sides.before.indexed.compiled.configurations),
-    byName(sides.after.indexed.compiled.configurations),
+    indexByName(sides.before.indexed.compiled.configurations),
+    indexByName(sides.after.indexed.compiled.configurations),
   )) {
     const place = (field?: string): Place => placeOfEdit(sides, "configurations", name, field);
     if (!was || !now) {
@@ -186,12 +196,12 @@ function configurations(sides: Sides, note: Note): void {
       allowedGroups:
         was.allowedGroups.length > 0 &&
         opened.length > 0 &&
-        `${name} is now open to ${some(opened)}, also for tools installed later`,
+        `${name} is now open to ${shortList(opened)}, also for tools installed later`,
       skills:
         was.skills.length > 0 &&
         (now.skills.length === 0
           ? `no skill restricts ${name} now, also for tools installed later`
-          : awaited.length > 0 && `${name} now allows ${some(awaited)}, once installed`),
+          : awaited.length > 0 && `${name} now allows ${shortList(awaited)}, once installed`),
       provider: false,
       fallbacks: false,
     } as const;
@@ -199,7 +209,7 @@ function configurations(sides: Sides, note: Note): void {
       const opening = openings[field];
       if (opening) note(field, true, place(field), opening);
       else if (`${sorted([was[field]].flat())}` !== `${sorted([now[field]].flat())}`)
-        note(field, false, place(field), `${name} now has ${field}: ${some([now[field]].flat()) || "none"}`);
+        note(field, false, place(field), `${name} now has ${field}: ${shortList([now[field]].flat()) || "none"}`);
     }
   }
 }

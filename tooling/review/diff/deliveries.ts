@@ -4,13 +4,13 @@ import { type Configuration, inZone, type Tool, toolNamed, unregistered } from "
 import { pathTo, reachOf } from "../../../functions/gate/reach.ts";
 import { sorted } from "../../compile/order.ts";
 import type { Project } from "../../compile/project.ts";
-import { count, some } from "../../compile/words.ts";
+import { count, shortList } from "../../compile/words.ts";
 import { type Finding, finding } from "../finding.ts";
 import { blameFor } from "./causes.ts";
 import type { Kind } from "./kinds.ts";
 import type { ChangeGroup } from "./outcomes.ts";
 import { pathCauses } from "./reach-causes.ts";
-import { type Other, pairUp, placeOfEdit, placeOfSettingEdit, type Sides } from "./sides.ts";
+import { type OtherChange, pairUp, placeOfEdit, placeOfSettingEdit, type Sides } from "./sides.ts";
 
 /** One place that a configuration's results get to, as a configuration that reaches nothing else. */
 interface Recipient {
@@ -67,7 +67,7 @@ export function goesFurther(
 }
 
 /** Results that were withheld and no longer are, or that go further. What `groups` reports as widening is not repeated. */
-export function compareDeliveries(sides: Sides, groups: readonly ChangeGroup[]): Other[] {
+export function compareDeliveries(sides: Sides, groups: readonly ChangeGroup[]): OtherChange[] {
   const [before, after] = [sides.before.indexed, sides.after.indexed];
   const names = sorted([...before.tools.keys(), ...after.tools.keys()]);
   const tools = names.map((name): [string, [Tool, Tool]] => [name, [toolNamed(before, name), toolNamed(after, name)]]);
@@ -103,12 +103,12 @@ export function compareDeliveries(sides: Sides, groups: readonly ChangeGroup[]):
     const isReported =
       reported.has(name) || [...found.values()].some(({ kind }) => !was || kind === "observed-further");
     const ofUnknown = isReported ? [] : unknownResults(sides, now, newRecipient);
-    const ofTools = Array.from(found.values(), ({ kind, describe, names: changed }): Other => {
+    const ofTools = Array.from(found.values(), ({ kind, describe, names: changed }): OtherChange => {
       const cause = describe() ?? finding(placeOfEdit(sides, "configurations", name), "it has changed");
       const message =
         kind === "delivery"
-          ? `${name} now gets earlier results of ${count(changed.length, "tool")} (${some(changed)})`
-          : `${name} sends ${count(changed.length, "observed tool")} (${some(changed)}) further than before`;
+          ? `${name} now gets earlier results of ${count(changed.length, "tool")} (${shortList(changed)})`
+          : `${name} sends ${count(changed.length, "observed tool")} (${shortList(changed)}) further than before`;
       return { ...cause, kind, widens: true, message: `${message}: ${cause.message}` };
     });
     return [...ofTools, ...ofUnknown];
@@ -120,14 +120,14 @@ function unknownResults(
   sides: Sides,
   now: Configuration,
   newRecipient: (tool: Tool) => Recipient | undefined,
-): Other[] {
-  const ofStranger = newRecipient(unregistered(""));
-  const recipient = ofStranger ?? newRecipient(sides.after.indexed.anyTool);
+): OtherChange[] {
+  const ofUnknownTool = newRecipient(unregistered(""));
+  const recipient = ofUnknownTool ?? newRecipient(sides.after.indexed.anyTool);
   if (!recipient) return [];
   const cause = sides.before.indexed.configurations.has(now.name)
     ? causeOf(sides, now, recipient)
     : finding(placeOfEdit(sides, "configurations", now.name), "it is new, and only observes");
-  const what = ofStranger ? "of tools that the catalog lacks" : "without a call";
+  const what = ofUnknownTool ? "of tools that the catalog lacks" : "without a call";
   const message = `${now.name} sends results ${what} further than before: ${cause.message}`;
   return [{ ...cause, kind: "observed-further", widens: true, message }];
 }

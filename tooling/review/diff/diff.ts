@@ -12,12 +12,12 @@ import { compareSuites } from "./invariants.ts";
 import { openSide } from "./open.ts";
 import { type ChangeGroup, compareOutcomes } from "./outcomes.ts";
 import { sharedImports } from "./shared-imports.ts";
-import type { Other, Sides } from "./sides.ts";
+import type { OtherChange, Sides } from "./sides.ts";
 
 export interface Diff {
   readonly widens: boolean;
   readonly groups: ChangeGroup[];
-  readonly other: Other[];
+  readonly other: OtherChange[];
 }
 
 const ignore = (): void => {};
@@ -36,7 +36,7 @@ export function compareProjects(sides: Sides, environment?: string, isFresh = (_
   );
 }
 
-function diffOf(groups: ChangeGroup[], other: Other[]): Diff {
+function diffOf(groups: ChangeGroup[], other: OtherChange[]): Diff {
   return { widens: [...groups, ...other].some(({ widens }) => widens), groups, other };
 }
 

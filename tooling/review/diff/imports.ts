@@ -5,7 +5,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createJiti } from "jiti";
 import { listFiles } from "../../compile/files.ts";
-import { installedFrom, isInstalled } from "./packages.ts";
+import { findInstalled, isInstalled } from "./packages.ts";
 
 /** A package's name, and the folder of a file that imports it. */
 export interface PackageImport {
@@ -38,7 +38,7 @@ export function importsOf(root: string, onPackage?: (found: PackageImport) => vo
       const [name, from] = [packageIn(specifier), dirname(file)];
       if (name !== undefined && !packages.has(`${name} ${from}`)) {
         onPackage?.({ name, from });
-        if (installedFrom(from, name)) packages.set(`${name} ${from}`, { name, from });
+        if (findInstalled(from, name)) packages.set(`${name} ${from}`, { name, from });
       }
       const target = resolved(specifier, file);
       if (target !== undefined && !isInstalled(target)) files.add(target);

@@ -4,7 +4,7 @@ import type { Defined } from "../../compile/policy.ts";
 import { finding } from "../finding.ts";
 import { roleMeant } from "../scenario.ts";
 import type { Suite } from "../test/load.ts";
-import type { Other } from "./sides.ts";
+import type { OtherChange } from "./sides.ts";
 
 /** What a test says, whatever its name, file or order. */
 function meaningOf({ data }: Defined<object>): string {
@@ -16,7 +16,7 @@ function meaningOf({ data }: Defined<object>): string {
   });
 }
 
-export function compareSuites(before: Suite, after: Suite): Other[] {
+export function compareSuites(before: Suite, after: Suite): OtherChange[] {
   return (["invariant", "example"] as const).flatMap((kind) => {
     const was: Map<string, Defined<object>> = before[`${kind}s`];
     const now: Map<string, Defined<object>> = after[`${kind}s`];

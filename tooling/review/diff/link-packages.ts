@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { importsOf } from "./imports.ts";
-import { installedFrom, isInstalled, isUnder, manifestIn, pairsAbove, requestsFor } from "./packages.ts";
+import { findInstalled, isInstalled, isUnder, manifestIn, pairsAbove, requestsFor } from "./packages.ts";
 import { sameData } from "./sides.ts";
 
 /**
@@ -14,7 +14,7 @@ export function linkPackages(top: string, tree: string, folder: string): void {
   const copyOf = (path: string): string => join(tree, relative(top, path));
   importsOf(folder, ({ name, from }) => {
     const original = join(top, relative(tree, from));
-    const found = isUnder(from, tree) ? installedFrom(original, name) : undefined;
+    const found = isUnder(from, tree) ? findInstalled(original, name) : undefined;
     if (!found) return;
     const link = isUnder(found.entry, top) ? copyOf(found.entry) : join(tree, "node_modules", name);
     if (existsSync(link)) return;

@@ -6,7 +6,7 @@ import type { Finding } from "../finding.ts";
 import { rangeFor, runOf, type UserKind, userKindsOf } from "../users.ts";
 import { blameFor } from "./causes.ts";
 import { compareDeliveries, goesFurther } from "./deliveries.ts";
-import { type Other, type Pair, pairUp, type Sides } from "./sides.ts";
+import { type OtherChange, type Pair, pairUp, type Sides } from "./sides.ts";
 
 /** Tools of one configuration that change in the same way, for the same reasons. */
 export interface ChangeGroup {
@@ -24,7 +24,7 @@ export interface ChangeGroup {
 const FREEDOM: Readonly<Record<Outcome, number>> = { denied: 0, asks: 1, observed: 2, allowed: 2 };
 
 /** Every case whose outcome changes, and every result that is newly delivered. */
-export function compareOutcomes(sides: Sides): { groups: ChangeGroup[]; other: Other[] } {
+export function compareOutcomes(sides: Sides): { groups: ChangeGroup[]; other: OtherChange[] } {
   const { before, after } = sides;
   const users = userKindsOf(before.indexed, after.indexed);
   const tools = pairUp(before.indexed.tools, after.indexed.tools).map(([name, [was, now]]): [Tool, Tool] => [

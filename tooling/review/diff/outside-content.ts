@@ -2,7 +2,7 @@
 import type { KnownDestinations } from "../../../schemas/compiled.ts";
 import { OUTSIDE_CONTENT_MODES, type OutsideContentMode } from "../../../schemas/vocabulary.ts";
 import type { Place } from "../../compile/source.ts";
-import { some } from "../../compile/words.ts";
+import { shortList } from "../../compile/words.ts";
 import { added, type Note, pairUp, placeOfEdit, placeOfSettingEdit, type Sides, sameData } from "./sides.ts";
 
 const isLooser = (now: OutsideContentMode, was: OutsideContentMode): boolean =>
@@ -100,7 +100,7 @@ export function effects({ before, after }: Sides, note: Note): void {
         "destinations",
         destinations.length > 0,
         place(),
-        `the destinations of ${name} are now: ${some(destinations) || "none"}`,
+        `the destinations of ${name} are now: ${shortList(destinations) || "none"}`,
       );
   }
   // A group's values also await the tools that are installed later.

@@ -19,7 +19,7 @@ export function isInstalled(path: string): boolean {
 }
 
 /** Where Node finds a package from a folder: the entry in `node_modules`, and the folder that this leads to. */
-export function installedFrom(folder: string, name: string): { entry: string; real: string } | undefined {
+export function findInstalled(folder: string, name: string): { entry: string; real: string } | undefined {
   const entry = foldersAbove(folder)
     .map((each) => join(each, "node_modules", name))
     .find(existsSync);

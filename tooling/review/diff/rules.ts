@@ -1,12 +1,12 @@
 /** Changes to roles and rules. Each widens unless it is plainly tighter. */
 import { isInside } from "../../../functions/gate/arguments/path.ts";
 import type { CompiledMatchers, CompiledRule } from "../../../schemas/compiled.ts";
-import { some } from "../../compile/words.ts";
-import { added, byName, type Note, pairUp, placeOfEdit, type Sides, sameData } from "./sides.ts";
+import { shortList } from "../../compile/words.ts";
+import { added, indexByName, type Note, pairUp, placeOfEdit, type Sides, sameData } from "./sides.ts";
 
 /** What roles grant, also for tools that are installed later. */
 export function roles(sides: Sides, note: Note): void {
-  const [had, has] = [sides.before, sides.after].map(({ indexed }) => byName(indexed.compiled.roles ?? []));
+  const [had, has] = [sides.before, sides.after].map(({ indexed }) => indexByName(indexed.compiled.roles ?? []));
   if (!had || !has) return;
   for (const [name, [was, now]] of pairUp(had, has)) {
     const say = (widens: boolean, text: string, field?: string): void =>
@@ -16,8 +16,8 @@ export function roles(sides: Sides, note: Note): void {
     for (const field of was && now ? (["extends", "groups", "tools"] as const) : []) {
       const [before = [], after = []] = [was?.[field], now?.[field]];
       const [gained, lost] = [added(before, after), added(after, before)];
-      if (gained.length > 0) say(true, `gains ${some(gained)} under ${field}`, field);
-      if (lost.length > 0) say(false, `loses ${some(lost)} under ${field}`, field);
+      if (gained.length > 0) say(true, `gains ${shortList(gained)} under ${field}`, field);
+      if (lost.length > 0) say(false, `loses ${shortList(lost)} under ${field}`, field);
     }
   }
 }
@@ -25,7 +25,7 @@ export function roles(sides: Sides, note: Note): void {
 /** A rule that is gone or changed widens, unless one that is plainly as strict takes its place. */
 export function rules(sides: Sides, note: Note): void {
   const [had = [], has = []] = [sides.before, sides.after].map(({ indexed }) => indexed.compiled.rules);
-  for (const [name, [was, now]] of pairUp(byName(had), byName(has))) {
+  for (const [name, [was, now]] of pairUp(indexByName(had), indexByName(has))) {
     if (sameData(was, now)) continue;
     const widens = was !== undefined && !has.some((rule) => selectsAsMuch(rule, was) && isAsStrict(rule, was));
     const state = !was ? "is new" : !now ? "is gone" : `has changed${widens ? ", and may admit more" : ""}`;

@@ -1,12 +1,12 @@
 /** Changes to where the MCP gateway sends calls, and to what it accepts back. */
 import { hideKeys } from "../../compile/diagnostic.ts";
 import type { Kind } from "./kinds.ts";
-import { byName, type Note, pairUp, placeOfEdit, type Sides } from "./sides.ts";
+import { indexByName, type Note, pairUp, placeOfEdit, type Sides } from "./sides.ts";
 import { compareUpstream, type Say } from "./upstreams.ts";
 
 export function servers(sides: Sides, note: Note): void {
   const [before, after] = [sides.before.indexed.compiled, sides.after.indexed.compiled];
-  for (const [name, [was, now]] of pairUp(byName(before.servers), byName(after.servers))) {
+  for (const [name, [was, now]] of pairUp(indexByName(before.servers), indexByName(after.servers))) {
     const say: Say<"url" | "headers" | "fence" | "timeout" | undefined> = (field, widens, text) =>
       note("server", widens, placeOfEdit(sides, "servers", name, field), `server ${name} ${text}`);
     if (!was || !now) {
@@ -17,7 +17,7 @@ export function servers(sides: Sides, note: Note): void {
     if (was.fence !== now.fence) say("fence", was.fence, `is ${now.fence ? "now" : "no longer"} fenced`);
     if (was.timeout !== now.timeout) say("timeout", false, `now has a timeout of ${now.timeout} s`);
   }
-  for (const [name, [was, now]] of pairUp(byName(before.tools), byName(after.tools))) {
+  for (const [name, [was, now]] of pairUp(indexByName(before.tools), indexByName(after.tools))) {
     if (!was || !now) continue;
     const say = (kind: Kind, widens: boolean, text: string): void =>
       note(kind, widens, sides.after.catalog.placeOf("tools", name), `${name} ${text}`);

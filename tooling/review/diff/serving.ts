@@ -2,7 +2,7 @@
 import { type Configuration, toolNamed } from "../../../functions/gate/policy.ts";
 import { ZONES } from "../../../schemas/vocabulary.ts";
 import { sorted } from "../../compile/order.ts";
-import { count, some } from "../../compile/words.ts";
+import { count, shortList } from "../../compile/words.ts";
 import { type Step, staysOpen, stepsOf, stepTo } from "../proxy-steps.ts";
 import type { Kind } from "./kinds.ts";
 import { added, type Note, pairUp, placeOfEdit, type Sides } from "./sides.ts";
@@ -25,7 +25,7 @@ export function serving(sides: Sides, note: Note): void {
     const order = [...earlier.keys()].filter((id) => kept.has(id));
     const moved = has.filter((step) => kept.has(idOf(step))).find((step, index) => idOf(step) !== order[index]);
     if (!moved) continue;
-    const message = `${name} now tries its fallbacks in another order: ${some(has.slice(1).map(({ target }) => target.name))}`;
+    const message = `${name} now tries its fallbacks in another order: ${shortList(has.slice(1).map(({ target }) => target.name))}`;
     note(moved.key, true, placeOfEdit(sides, "configurations", moved.from, moved.key), message);
   }
 }
@@ -73,6 +73,6 @@ function compareStep(sides: Sides, name: string, was: Step | undefined, now: Ste
     (tool) => staysOpen(now, toolNamed(after, tool)) && !staysOpen(was, toolNamed(before, tool)),
   );
   if (opened.length === 0) return;
-  const results = `results of ${count(opened.length, "tool")} (${some(opened)})`;
+  const results = `results of ${count(opened.length, "tool")} (${shortList(opened)})`;
   note(key, true, listed, `${name} can now send ${results} to its guarded fallback ${target.name}`);
 }

@@ -3,10 +3,10 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { CATALOG } from "../../compile/catalog.ts";
 import { isFolder } from "../../compile/files.ts";
-import { some } from "../../compile/words.ts";
+import { shortList } from "../../compile/words.ts";
 import { importsOf, type PackageImport } from "./imports.ts";
-import { dependenciesIn, installedFrom, isInstalled, manifestIn, NEEDED, pairsAbove, requestsFor } from "./packages.ts";
-import { type Other, sameData } from "./sides.ts";
+import { dependenciesIn, findInstalled, isInstalled, manifestIn, NEEDED, pairsAbove, requestsFor } from "./packages.ts";
+import { type OtherChange, sameData } from "./sides.ts";
 
 const LOCK_FILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"];
 
@@ -17,7 +17,7 @@ const OVERRIDES = ["overrides", "resolutions", "pnpm"];
 const LOCAL = /^(?:(?:file|link|portal|workspace):|(?=\.{0,2}\/))(.*)/;
 
 /** One widening for each import whose earlier version cannot be loaded, and may have been another. */
-export function sharedImports(baseFolder: string, rootFolder: string): Other[] {
+export function sharedImports(baseFolder: string, rootFolder: string): OtherChange[] {
   if (!isFolder(baseFolder) || !isFolder(rootFolder)) return [];
   const [base, root] = [realpathSync(baseFolder), realpathSync(rootFolder)];
   if (base === root) return [];
@@ -27,7 +27,7 @@ export function sharedImports(baseFolder: string, rootFolder: string): Other[] {
     return doubt ? [`package ${each.name}: ${doubt}`] : [];
   });
   const shared = [...had.files].filter((file) => has.files.has(file)).map((file) => relative(root, file));
-  if (shared.length > 0) doubts.push(`${some(shared)}: both sides load the same file`);
+  if (shared.length > 0) doubts.push(`${shortList(shared)}: both sides load the same file`);
   return Array.from(new Set(doubts), (doubt) => ({
     kind: "import",
     widens: true,
@@ -39,8 +39,8 @@ export function sharedImports(baseFolder: string, rootFolder: string): Other[] {
 
 /** `original` is the working tree's folder that matches `from`. */
 function doubtAbout({ name, from }: PackageImport, original: string, root: string): string | undefined {
-  const folder = installedFrom(from, name)?.real;
-  if (folder === undefined || folder !== installedFrom(original, name)?.real) return undefined;
+  const folder = findInstalled(from, name)?.real;
+  if (folder === undefined || folder !== findInstalled(original, name)?.real) return undefined;
   if (!isInstalled(folder)) return "both sides load it from the same folder";
   for (const [before, after] of pairsAbove(from, original)) {
     const isChanged = (file: string): boolean => bytesOf(resolve(before, file)) !== bytesOf(resolve(after, file));
@@ -72,7 +72,7 @@ function linkedDependencyOf(start: string): string | undefined {
   const folders = new Set([start]);
   for (const folder of folders) {
     for (const [name] of dependenciesIn(folder, NEEDED)) {
-      const real = installedFrom(folder, name)?.real;
+      const real = findInstalled(folder, name)?.real;
       if (real !== undefined && !isInstalled(real)) return name;
       if (real !== undefined) folders.add(real);
     }

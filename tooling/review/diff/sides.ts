@@ -13,7 +13,7 @@ export interface Sides {
 }
 
 /** A change that is not a change of outcome. */
-export interface Other extends Finding {
+export interface OtherChange extends Finding {
   readonly kind: Kind;
   readonly widens: boolean;
   /** A key comes or goes, and no key gets a right that the caller's earlier keys lacked. */
@@ -50,7 +50,7 @@ export function pairUp<T>(before: ReadonlyMap<string, T>, after: ReadonlyMap<str
   return sorted([...before.keys(), ...after.keys()]).map((name) => [name, [before.get(name), after.get(name)]]);
 }
 
-export function byName<T extends { name: string }>(list: readonly T[]): Map<string, T> {
+export function indexByName<T extends { name: string }>(list: readonly T[]): Map<string, T> {
   return new Map(list.map((entry) => [entry.name, entry]));
 }
 

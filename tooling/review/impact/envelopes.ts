@@ -8,8 +8,8 @@ import { type LogLine, logLine } from "../../../schemas/log.ts";
 import type { Hole } from "./holes.ts";
 
 /** A foreign record is someone else's. A hole may have been ours. */
-export type Found = LogLine | "foreign" | Hole;
-export type Emit = (found: Found) => void;
+export type LogItem = LogLine | "foreign" | Hole;
+export type Emit = (found: LogItem) => void;
 
 /** Before each `{"toolgate":`. */
 const LINE_START = /(?=\{"toolgate":)/;
@@ -88,7 +88,7 @@ function isSampling(event: JsonObject): boolean {
 
 /** One invocation. A tail has its keys in lower case, and Logpush in upper case. */
 function readTraceEvent(event: JsonObject, emit: Emit): void {
-  const found: Found[] = [];
+  const found: LogItem[] = [];
   for (const message of objectsIn(event.logs ?? event.Logs).flatMap((entry) => entry.message ?? entry.Message ?? []))
     readMessage(message, (each) => found.push(each));
   const isAccountedFor = found.some((each) => each !== "foreign");

@@ -11,7 +11,7 @@ export const LONGEST_RECORD = 4 * 1024 * 1024;
 const TORN = '{"toolgate":';
 
 /** `-` is standard input. Lines come in batches, since a promise for each of a million is slow. */
-export async function* linesOf(path: string): AsyncGenerator<string[]> {
+export async function* lineBatchesOf(path: string): AsyncGenerator<string[]> {
   const [head, raw] = await peek(path === "-" ? process.stdin : createReadStream(path));
   const [start, bytes] = head[0] === 0x1f && head[1] === 0x8b ? await peek(gunzip(raw)) : [head, raw];
   const decoder = new TextDecoder(encodingOf(start));

@@ -2,8 +2,8 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Failure } from "../../failure.ts";
-import { linesOf } from "./lines.ts";
-import { type Found, recordReader } from "./records.ts";
+import { lineBatchesOf } from "./lines.ts";
+import { type LogItem, recordReader } from "./records.ts";
 
 /** Fails before anything is printed, if one of the files cannot be read. */
 export function requireLogs(logs: readonly string[]): void {
@@ -15,13 +15,13 @@ export function requireLogs(logs: readonly string[]): void {
 }
 
 /** What the files hold, in their order and in small batches. */
-export async function* readLogs(logs: readonly string[]): AsyncGenerator<Found[]> {
+export async function* readLogs(logs: readonly string[]): AsyncGenerator<LogItem[]> {
   // With memory to spare, V8 lets garbage pile up to several times what is live.
   setFlagsFromString("--optimize-for-size");
-  const batch: Found[] = [];
+  const batch: LogItem[] = [];
   for (const log of logs) {
     const reader = recordReader((found) => batch.push(found));
-    for await (const lines of linesOf(log)) {
+    for await (const lines of lineBatchesOf(log)) {
       for (const line of lines) reader.push(line);
       yield batch.splice(0);
     }

@@ -2,7 +2,7 @@
 import { type Emit, readRecord } from "./envelopes.ts";
 import { LONGEST_RECORD } from "./lines.ts";
 
-export type { Found } from "./envelopes.ts";
+export type { LogItem } from "./envelopes.ts";
 
 export interface RecordReader {
   push(line: string): void;

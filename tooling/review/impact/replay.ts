@@ -6,7 +6,7 @@ import { EVERYONE, type Reason } from "../../../schemas/vocabulary.ts";
 import { byText } from "../../compile/diagnostic.ts";
 import { sorted } from "../../compile/order.ts";
 import { type Holes, noHoles } from "./holes.ts";
-import type { Found } from "./records.ts";
+import type { LogItem } from "./records.ts";
 
 export interface Breakage {
   readonly tool: string;
@@ -66,7 +66,7 @@ const MOST_TALLIES = 50_000;
 const MOST_SHOWN = 20;
 
 export function replayer(indexed: IndexedPolicy): {
-  add(found: Found): void;
+  add(found: LogItem): void;
   impact(): Impact;
 } {
   const lines = { read: 0, foreign: 0, torn: 0, otherEnvironment: 0 };
@@ -115,7 +115,7 @@ export function replayer(indexed: IndexedPolicy): {
     }
   }
 
-  function add(found: Found): void {
+  function add(found: LogItem): void {
     if (found === "foreign") return void lines.foreign++;
     if (typeof found === "string") {
       if (found === "torn" || found === "cut") lines.torn++;
