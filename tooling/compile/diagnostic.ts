@@ -1,3 +1,4 @@
+import { byText } from "./order.ts";
 import { type Place, positionOf } from "./source.ts";
 
 export type Severity = "error" | "warning" | "note";
@@ -105,9 +106,4 @@ export function mergeDiagnostics(lists: readonly Diagnostic[][]): Diagnostic[] {
 
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
   return diagnostics.some(({ severity }) => severity === "error");
-}
-
-/** The same order on every machine, whatever its locale. */
-export function byText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
 }

@@ -1,7 +1,8 @@
 /** Finds and opens a project's YAML files. */
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { byText, type Report } from "./diagnostic.ts";
+import type { Report } from "./diagnostic.ts";
+import { byText } from "./order.ts";
 import { readSource, type Source, topOf } from "./source.ts";
 import { messageOf } from "./words.ts";
 

@@ -1,5 +1,9 @@
 /** One order for everything that is compiled or printed, the same on every machine. */
-import { byText } from "./diagnostic.ts";
+
+/** Compares two texts by their code units, whatever the locale. */
+export function byText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
 
 /** Entries, by their names. */
 export function sortedByName<T>(entries: Iterable<[string, T]>): [string, T][] {

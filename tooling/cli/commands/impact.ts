@@ -1,6 +1,6 @@
 import spinner from "yocto-spinner";
 import { count, shortList } from "../../compile/words.ts";
-import { warningOf } from "../../review/impact/holes.ts";
+import { NO_LINES, warningOf } from "../../review/impact/holes.ts";
 import { readLogs, requireLogs } from "../../review/impact/logs.ts";
 import {
   type Breakage,
@@ -39,7 +39,7 @@ export async function impact(options: Options, logs: string[]): Promise<number> 
   else print(render(result));
   if (indexed.compiled.log === "denied")
     printError("This policy has `log: denied`, so a configuration with only allowed calls shows no traffic.");
-  if (result.lines.read === 0) printError("No line of toolgate's decision log was found.");
+  if (result.lines.read === 0) printError(NO_LINES);
   return result.lines.read === 0 ? 1 : 0;
 }
 

@@ -10,6 +10,8 @@ import { type ImportOptions, reportImport } from "./import-report.ts";
 
 type McpOptions = ImportOptions & { header?: string[]; timeout?: number };
 
+const DEFAULT_SECONDS = 30;
+
 /** `toolgate import mcp` */
 export async function importMcp(options: McpOptions, server: string, source: string[]): Promise<number> {
   const { root, check } = options;
@@ -24,14 +26,17 @@ export async function importMcp(options: McpOptions, server: string, source: str
   return reportImport(options, await withIndex(options, server, plan), next);
 }
 
-async function toolsOfCommand({ root, env, header, timeout = 30 }: McpOptions, command: string[]): Promise<unknown[]> {
+async function toolsOfCommand(
+  { root, env, header, timeout = DEFAULT_SECONDS }: McpOptions,
+  command: string[],
+): Promise<unknown[]> {
   if (header) throw new Failure("--header is for a URL. A command takes its credentials from the environment.", 2);
   const { spawnForTools } = await import("../../import/mcp/spawn.ts");
   return spawnForTools(command, serverEnvironment(root, env), timeout);
 }
 
 async function toolsAt(
-  { header = [], timeout = 30 }: McpOptions,
+  { header = [], timeout = DEFAULT_SECONDS }: McpOptions,
   [source = "", ...more]: string[],
 ): Promise<unknown[]> {
   if (more.length > 0)

@@ -1,6 +1,6 @@
 /** Routes to providers and configurations, under ids that the other policy files leave free. */
 import { quote } from "../../../functions/error.ts";
-import { byText } from "../../compile/diagnostic.ts";
+import { byText } from "../../compile/order.ts";
 import type { Policy } from "../../compile/policy.ts";
 import { fileAndLine } from "../../compile/source.ts";
 import { freeName } from "../plan.ts";

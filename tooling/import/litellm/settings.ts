@@ -1,5 +1,5 @@
 /** Finds the settings that may move a request in a way that the importer cannot follow, and those that copy prompts. */
-import { byText } from "../../compile/diagnostic.ts";
+import { byText } from "../../compile/order.ts";
 import { fileAndLine } from "../../compile/source.ts";
 import type { Member, Node } from "../../compile/yaml.ts";
 import { shortHash } from "../plan.ts";

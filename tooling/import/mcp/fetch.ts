@@ -5,6 +5,7 @@ import { stringify } from "../../../functions/json/stringify.ts";
 import { isObject, type JsonObject, objectAt } from "../../../functions/json/value.ts";
 import { UpstreamError } from "../../../functions/upstream/error.ts";
 import { messagesOf } from "../../../functions/upstream/events.ts";
+import { isLoopback } from "../../../schemas/url.ts";
 import { messageOf } from "../../compile/words.ts";
 import { Failure } from "../../failure.ts";
 import { askForTools, type Connection, Refusal } from "./client.ts";
@@ -75,8 +76,8 @@ async function replyIn(response: Response, id: unknown, method: unknown): Promis
 
 function urlOf(address: string): URL {
   const url = URL.parse(address);
-  const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url?.hostname ?? "");
-  if (!url || !(url.protocol === "https:" || (url.protocol === "http:" && loopback)))
+
+  if (!url || !(url.protocol === "https:" || (url.protocol === "http:" && isLoopback(address))))
     throw new Failure("The URL must be https, or http on loopback.", 2);
   if (url.username || url.password) throw new Failure("Pass credentials with --header, not in the URL.", 2);
   return url;

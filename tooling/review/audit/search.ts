@@ -2,8 +2,8 @@
 import { quote } from "../../../functions/error.ts";
 import type { LogLine } from "../../../schemas/log.ts";
 import { count, looseForm, shortList } from "../../compile/words.ts";
-import { type Holes, noHoles, warningOf } from "../impact/holes.ts";
-import type { LogItem } from "../impact/records.ts";
+import type { LogItem } from "../impact/envelopes.ts";
+import { type Holes, NO_LINES, noHoles, warningOf } from "../impact/holes.ts";
 import type { Period } from "./period.ts";
 import { auditRowsOf, type Row } from "./rows.ts";
 
@@ -71,7 +71,7 @@ export function searcher({ user, tool, since, until }: Query): { rowsIn(found: L
   }
 
   function summary(): Summary {
-    const warning = lines.read === 0 ? "No line of toolgate's decision log was found." : undefined;
+    const warning = lines.read === 0 ? NO_LINES : undefined;
     const isOutside = lines.read > 0 && (since > to || until < from);
     const suggestion = similar.size > 0 ? ` Similar: ${shortList([...similar].map((name) => quote(name)))}.` : "";
     const warnings = [warning, warningOf(holes)].filter((each) => each !== undefined);

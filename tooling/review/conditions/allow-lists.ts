@@ -1,9 +1,9 @@
 /** The conditions that are about a configuration's lists of groups and skills. */
 import type { Place } from "../../compile/source.ts";
-import { placeOfEdit, type Sides } from "../diff/sides.ts";
+import { onBothSides, placeOfEdit, type Sides } from "../diff/sides.ts";
 import { finding } from "../finding.ts";
 import { placeOfEntry } from "../places.ts";
-import { blameMove, type ConditionReview, editAt, type Subject } from "./review.ts";
+import { blameLine, blameMove, type ConditionReview, editAt, type Subject } from "./review.ts";
 
 function placeOfField({ project, configuration }: Subject, field: string): Place | undefined {
   return placeOfEntry(project, "configurations", configuration.name, field);
@@ -21,7 +21,7 @@ export const groups: ConditionReview = {
     if (!was.groups || !now.groups)
       message = now.groups ? "it now has allowedGroups" : "it no longer has allowedGroups";
     const place = (): Place => placeOfEdit(change.sides, "configurations", now.name, "allowedGroups", group);
-    return [blameMove(change) ?? { key: message, describe: () => finding(place(), message) }];
+    return [blameMove(change) ?? blameLine(place, message)];
   },
 };
 
@@ -39,9 +39,7 @@ export const skills: ConditionReview = {
     return [editAt(subject, place, `Add ${subject.tool.name} to skill ${skill}.`)];
   },
   blame({ sides, configurations: [, { name }], tools: [, tool], gained }) {
-    const [was = [], now = []] = [sides.before, sides.after].map(
-      ({ policy }) => policy.configurations.get(name)?.data.skills,
-    );
+    const [was = [], now = []] = onBothSides(sides, ({ policy }) => policy.configurations.get(name)?.data.skills);
     const kept = now.filter((skill) => was.includes(skill));
     const edited =
       kept.find((skill) => differs(sides, skill, (list) => list?.includes(tool.name) === true)) ??
@@ -53,7 +51,7 @@ export const skills: ConditionReview = {
       ];
     }
     const message = `skill ${edited} now allows ${gained ? "more" : "less"}`;
-    return [{ key: message, describe: () => finding(placeOfEdit(sides, "skills", edited, "allowedTools"), message) }];
+    return [blameLine(() => placeOfEdit(sides, "skills", edited, "allowedTools"), message)];
   },
 };
 

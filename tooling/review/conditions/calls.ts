@@ -5,23 +5,18 @@ import type { Effect } from "../../../schemas/vocabulary.ts";
 import type { Project } from "../../compile/project.ts";
 import type { Place } from "../../compile/source.ts";
 import { memberOf } from "../../compile/yaml.ts";
-import { indexByName, pairUp, placeOfEdit, placeOfSettingEdit, sameData } from "../diff/sides.ts";
-import { finding } from "../finding.ts";
+import { indexByName, onBothSides, pairUp, placeOfEdit, placeOfSettingEdit, sameData } from "../diff/sides.ts";
 import { NOWHERE, placeOfEntry, placeOfSetting } from "../places.ts";
 import {
   type Blame,
   blameCatalog,
+  blameLine,
   blameMove,
   type ConditionChange,
   type ConditionReview,
   editAt,
   inCatalog,
 } from "./review.ts";
-
-const blame = (place: () => Place, message: string): Blame => ({
-  key: message,
-  describe: () => finding(place(), message),
-});
 
 /** A role grants the tool. */
 export const role: ConditionReview = {
@@ -39,7 +34,9 @@ export const role: ConditionReview = {
     } = change;
     if (!was || !now) {
       const [first = ""] = (now ? sides.after : sides.before).policy.roles.keys();
-      return [blame(() => placeOfEdit(sides, "roles", first), `the policy ${now ? "now has" : "no longer has"} roles`)];
+      return [
+        blameLine(() => placeOfEdit(sides, "roles", first), `the policy ${now ? "now has" : "no longer has"} roles`),
+      ];
     }
     const edits = blameRoles(change);
     const move = blameMove(change);
@@ -50,13 +47,13 @@ export const role: ConditionReview = {
 /** The edits to the roles that the user holds on either side, as far as they bear on the tool. */
 function blameRoles({ sides, runs, tools }: ConditionChange): Blame[] {
   const held = new Set(runs.flatMap((run) => [...(run.role?.held ?? [])]));
-  const [was, now] = [sides.before, sides.after].map(({ indexed }) => indexByName(indexed.compiled.roles ?? []));
+  const [was, now] = onBothSides(sides, ({ indexed }) => indexByName(indexed.compiled.roles ?? []));
   return [...held].flatMap((name) => {
-    const [before, after] = [was?.get(name), now?.get(name)].map(
+    const [before, after] = [was.get(name), now.get(name)].map(
       (entry) => entry && [entry.extends, entry.tools.includes(tools[1].name), entry.groups.includes(tools[1].group)],
     );
     const state = !before ? "is new" : !after ? "is gone" : "has changed";
-    return sameData(before, after) ? [] : [blame(() => placeOfEdit(sides, "roles", name), `role ${name} ${state}`)];
+    return sameData(before, after) ? [] : [blameLine(() => placeOfEdit(sides, "roles", name), `role ${name} ${state}`)];
   });
 }
 
@@ -76,11 +73,11 @@ export function rules(effect: Effect): ConditionReview {
     blame(change) {
       const { sides, tools, runs } = change;
       return pairUp(rulesOf(tools[0]), rulesOf(tools[1])).flatMap(([name, [was, now]]) => {
-        const [had, has] = [sides.before, sides.after].map(({ indexed }) =>
+        const [had, has] = onBothSides(sides, ({ indexed }) =>
           indexed.compiled.rules?.find((rule) => rule.name === name),
         );
         const state = !had ? "is new" : !has ? "is gone" : "has changed";
-        if (!sameData(had, has)) return [blame(() => placeOfEdit(sides, "rules", name), `rule "${name}" ${state}`)];
+        if (!sameData(had, has)) return [blameLine(() => placeOfEdit(sides, "rules", name), `rule "${name}" ${state}`)];
         if (!was || !now) return blameMove(change) ?? [];
         const [wasExcepted, isExcepted] = runs.map((run) => was.exceptRoles.some((each) => run.role?.held.has(each)));
         return wasExcepted === isExcepted ? [] : role.blame(change);
@@ -127,16 +124,16 @@ export const outsideContent: ConditionReview = {
     if (had !== has) {
       const place = (): Place =>
         placeOfMode(sides.after, after.name, now) ?? placeOfMode(sides.before, before.name, was) ?? NOWHERE;
-      return [blame(place, `afterOutsideContent is now ${has}, not ${had}`)];
+      return [blameLine(place, `afterOutsideContent is now ${has}, not ${had}`)];
     }
     if (before.trustPrompts !== after.trustPrompts)
       return [
-        blame(
+        blameLine(
           () => placeOfEdit(sides, "configurations", after.name, "trustPrompts"),
           `trustPrompts is now ${after.trustPrompts}`,
         ),
       ];
     if (!sameData(was.destinations, now.destinations)) return [blameCatalog(change, "has other destinations")];
-    return [blame(() => placeOfSettingEdit(sides, "knownDestinations"), "knownDestinations has changed")];
+    return [blameLine(() => placeOfSettingEdit(sides, "knownDestinations"), "knownDestinations has changed")];
   },
 };

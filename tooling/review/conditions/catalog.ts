@@ -1,10 +1,11 @@
 /** The conditions that are about the tool itself. */
-import { placeOfEdit } from "../diff/sides.ts";
+import { onBothSides, placeOfEdit } from "../diff/sides.ts";
 import { finding } from "../finding.ts";
 import { placeOfEntry } from "../places.ts";
 import {
   type Blame,
   blameCatalog,
+  blameLine,
   blameMove,
   type ConditionChange,
   type ConditionReview,
@@ -19,7 +20,7 @@ export const registered: ConditionReview = {
   blame({ sides, tools: [{ name }], gained }) {
     const { catalog } = gained ? sides.after : sides.before;
     const message = `${name} ${gained ? "joined" : "left"} the catalog`;
-    return [{ key: message, describe: () => finding(catalog.placeOf("tools", name), message) }];
+    return [blameLine(() => catalog.placeOf("tools", name), message)];
   },
 };
 
@@ -43,9 +44,7 @@ export const enabled: ConditionReview = {
     if (was.groupEnabled !== now.groupEnabled)
       blames.push(blameMove(change) ?? blameSwitch(change, "groups", now.group));
     if (was.enabled !== now.enabled) {
-      const [wasSet, nowSet] = [change.sides.before, change.sides.after].map(
-        ({ policy }) => policy.tools.get(now.name)?.data.enabled,
-      );
+      const [wasSet, nowSet] = onBothSides(change.sides, ({ policy }) => policy.tools.get(now.name)?.data.enabled);
       const byDefault = blameCatalog(change, `is now ${stateOf(change)} by default`);
       blames.push(wasSet === nowSet ? byDefault : blameSwitch(change, "tools", now.name));
     }
@@ -59,7 +58,7 @@ function stateOf({ gained }: ConditionChange): string {
 
 function blameSwitch(change: ConditionChange, section: "groups" | "tools", name: string): Blame {
   const message = `${section === "groups" ? "group " : ""}${name} is now ${stateOf(change)}`;
-  return { key: message, describe: () => finding(placeOfEdit(change.sides, section, name, "enabled"), message) };
+  return blameLine(() => placeOfEdit(change.sides, section, name, "enabled"), message);
 }
 
 /** The user is an admin, if the tool needs one. */

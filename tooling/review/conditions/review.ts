@@ -55,6 +55,11 @@ export function editAt(subject: Subject, place: Place | undefined, message: stri
   return finding(place ?? inCatalog(subject), message);
 }
 
+/** Blames one line. Its place is looked up only if the blame is shown. */
+export function blameLine(place: () => Place, message: string): Blame {
+  return { key: message, describe: () => finding(place(), message) };
+}
+
 /** Blames the tool's entry in the catalog. `what` follows the tool's name. */
 export function blameCatalog({ sides, tools: [, { name }] }: ConditionChange, what: string): Blame {
   return {

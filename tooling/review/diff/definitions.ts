@@ -19,6 +19,7 @@ import {
   indexByName,
   type Note,
   type OtherChange,
+  onBothSides,
   pairUp,
   placeOfEdit,
   placeOfSettingEdit,
@@ -57,7 +58,7 @@ export function compareDefinitions(sides: Sides): OtherChange[] {
 
 function settings(sides: Sides, note: Note): void {
   function compare<T>(setting: SettingName & Kind, absent: T, loose?: T): void {
-    const [was, now] = [sides.before, sides.after].map(({ policy }) => policy[setting]?.data ?? absent);
+    const [was, now] = onBothSides(sides, ({ policy }) => policy[setting]?.data ?? absent);
     const place = placeOfSettingEdit(sides, setting);
     if (was !== now) note(setting, now === loose, place, `${setting} is now ${now}, not ${was}`);
   }
@@ -142,7 +143,7 @@ function switches(sides: Sides, note: Note): void {
     note("group", true, place(group), `group ${group} is now enabled, also for tools installed later`);
   for (const group of added(was, now)) note("group", false, place(group), `group ${group} is now disabled`);
   for (const [name, pair] of pairUp(sides.before.policy.tools, sides.after.policy.tools)) {
-    const installed = [sides.before, sides.after].map(({ indexed }) => indexed.tools.get(name));
+    const installed = onBothSides(sides, ({ indexed }) => indexed.tools.get(name));
     const [on0, on1] = pair.map((entry, side) => installed[side]?.enabled ?? entry?.data.enabled);
     const opens = !installed[1] && (on0 === false || on1 === true);
     const state = on1 === undefined ? "left to its default" : on1 ? "enabled" : "disabled";

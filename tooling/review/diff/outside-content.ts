@@ -3,7 +3,16 @@ import type { KnownDestinations } from "../../../schemas/compiled.ts";
 import { OUTSIDE_CONTENT_MODES, type OutsideContentMode } from "../../../schemas/vocabulary.ts";
 import type { Place } from "../../compile/source.ts";
 import { shortList } from "../../compile/words.ts";
-import { added, type Note, pairUp, placeOfEdit, placeOfSettingEdit, type Sides, sameData } from "./sides.ts";
+import {
+  added,
+  type Note,
+  onBothSides,
+  pairUp,
+  placeOfEdit,
+  placeOfSettingEdit,
+  type Sides,
+  sameData,
+} from "./sides.ts";
 
 const isLooser = (now: OutsideContentMode, was: OutsideContentMode): boolean =>
   OUTSIDE_CONTENT_MODES.indexOf(now) < OUTSIDE_CONTENT_MODES.indexOf(was);
@@ -122,9 +131,7 @@ export function knownDestinations(sides: Sides, note: Note): void {
       values.map((value) => `${JSON.stringify(value)} as ${argument}`),
     ),
   ];
-  const [was = [], now = []] = [sides.before, sides.after].map(({ indexed }) =>
-    entriesOf(indexed.compiled.knownDestinations),
-  );
+  const [was, now] = onBothSides(sides, ({ indexed }) => entriesOf(indexed.compiled.knownDestinations));
   const place = placeOfSettingEdit(sides, "knownDestinations");
   for (const entry of added(was, now)) note("knownDestinations", true, place, `${entry} is now a known destination`);
   for (const entry of added(now, was))

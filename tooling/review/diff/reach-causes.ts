@@ -5,7 +5,7 @@ import { pathTo, reachOf } from "../../../functions/gate/reach.ts";
 import type { CompiledHost } from "../../../schemas/compiled.ts";
 import type { Zone } from "../../../schemas/vocabulary.ts";
 import { type Finding, finding } from "../finding.ts";
-import { placeOfEdit, placeOfSettingEdit, type Sides } from "./sides.ts";
+import { onBothSides, placeOfEdit, placeOfSettingEdit, type Sides } from "./sides.ts";
 
 /** `path` exists on the side named by `on`. On the other side it is broken, or ends at a provider that is judged otherwise. */
 export function pathCauses(sides: Sides, on: keyof Sides, path: readonly string[]): Finding[] {
@@ -33,7 +33,7 @@ export function pathCauses(sides: Sides, on: keyof Sides, path: readonly string[
       ),
     );
   }
-  const [was, now] = [sides.before, sides.after].map((side) => side.indexed.configurations.get(last.name)?.provider);
+  const [was, now] = onBothSides(sides, (side) => side.indexed.configurations.get(last.name)?.provider);
   if (was !== undefined && now !== undefined && was !== now) {
     const message = `${path.length > 1 ? `its fallback ${last.name}` : "it"} now uses ${now} (${sides.after.indexed.providers.get(now)?.zone}), not ${was}`;
     causes.push(finding(placeOfEdit(sides, "configurations", last.name, "provider"), message));
@@ -69,7 +69,7 @@ export function zoneCauses(sides: Sides, name: string, worse: keyof Sides): Find
   const byHost = hostCauses(sides, isWorst, worse, configuration.zone);
   if (!hops.some(isWorst)) return byHost;
   const { provider } = configurationNamed(indexed, path.at(-1) ?? "");
-  const [was, now] = [sides.before, sides.after].map((side) => side.indexed.providers.get(provider)?.zone);
+  const [was, now] = onBothSides(sides, (side) => side.indexed.providers.get(provider)?.zone);
   const moved =
     was && now && was !== now
       ? [finding(placeOfEdit(sides, "providers", provider, "zone"), `provider ${provider} moved from ${was} to ${now}`)]

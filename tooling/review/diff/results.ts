@@ -1,7 +1,7 @@
 /** Changes to what becomes of results: the names that they go by, what is done to them, and where they pass through. */
 import { ZONES } from "../../../schemas/vocabulary.ts";
 import type { Place } from "../../compile/source.ts";
-import { added, type Note, pairUp, placeOfEdit, placeOfSettingEdit, type Sides } from "./sides.ts";
+import { added, type Note, onBothSides, pairUp, placeOfEdit, placeOfSettingEdit, type Sides } from "./sides.ts";
 
 /** `aliases` and `verbatim` in the catalog. */
 export function namesAndText({ before, after }: Sides, note: Note): void {
@@ -25,7 +25,7 @@ export function namesAndText({ before, after }: Sides, note: Note): void {
 
 /** `onWithheld` and `passTypes`. */
 export function conversations(sides: Sides, note: Note): void {
-  const [had, has] = [sides.before, sides.after].map(({ policy }) => policy.onWithheld?.data ?? "remove");
+  const [had, has] = onBothSides(sides, ({ policy }) => policy.onWithheld?.data ?? "remove");
   if (had !== has)
     note(
       "onWithheld",

@@ -2,20 +2,21 @@
 import { isInside } from "../../../functions/gate/arguments/path.ts";
 import type { CompiledMatchers, CompiledRule } from "../../../schemas/compiled.ts";
 import { shortList } from "../../compile/words.ts";
-import { added, indexByName, type Note, pairUp, placeOfEdit, type Sides, sameData } from "./sides.ts";
+import { added, indexByName, type Note, onBothSides, pairUp, placeOfEdit, type Sides, sameData } from "./sides.ts";
 
 /** What roles grant, also for tools that are installed later. */
 export function roles(sides: Sides, note: Note): void {
-  const [had, has] = [sides.before, sides.after].map(({ indexed }) => indexByName(indexed.compiled.roles ?? []));
-  if (!had || !has) return;
+  const [had, has] = onBothSides(sides, ({ indexed }) => indexByName(indexed.compiled.roles ?? []));
+
   for (const [name, [was, now]] of pairUp(had, has)) {
     const say = (widens: boolean, text: string, field?: string): void =>
       note("role", widens, placeOfEdit(sides, "roles", name, field), `role ${name} ${text}`);
     // Without any role, everybody has every tool.
-    if (!was || !now) say(now ? had.size > 0 : has.size === 0, now ? "is new" : "is gone");
-    for (const field of was && now ? (["extends", "groups", "tools"] as const) : []) {
-      const [before = [], after = []] = [was?.[field], now?.[field]];
-      const [gained, lost] = [added(before, after), added(after, before)];
+    if (!was) say(had.size > 0, "is new");
+    if (!now) say(has.size === 0, "is gone");
+    if (!was || !now) continue;
+    for (const field of ["extends", "groups", "tools"] as const) {
+      const [gained, lost] = [added(was[field], now[field]), added(now[field], was[field])];
       if (gained.length > 0) say(true, `gains ${shortList(gained)} under ${field}`, field);
       if (lost.length > 0) say(false, `loses ${shortList(lost)} under ${field}`, field);
     }
@@ -24,7 +25,7 @@ export function roles(sides: Sides, note: Note): void {
 
 /** A rule that is gone or changed widens, unless one that is plainly as strict takes its place. */
 export function rules(sides: Sides, note: Note): void {
-  const [had = [], has = []] = [sides.before, sides.after].map(({ indexed }) => indexed.compiled.rules);
+  const [had = [], has = []] = onBothSides(sides, ({ indexed }) => indexed.compiled.rules);
   for (const [name, [was, now]] of pairUp(indexByName(had), indexByName(has))) {
     if (sameData(was, now)) continue;
     const widens = was !== undefined && !has.some((rule) => selectsAsMuch(rule, was) && isAsStrict(rule, was));

@@ -12,6 +12,11 @@ export interface Sides {
   readonly after: Project;
 }
 
+/** The same question about the base and about the working tree. */
+export function onBothSides<T>({ before, after }: Sides, ask: (side: Project) => T): [before: T, after: T] {
+  return [ask(before), ask(after)];
+}
+
 /** A change that is not a change of outcome. */
 export interface OtherChange extends Finding {
   readonly kind: Kind;

@@ -21,3 +21,6 @@ export function warningOf(holes: Holes): string | undefined {
   if (seen.length === 0) return undefined;
   return `The log is incomplete: ${seen.map((hole) => WORDS[hole](holes[hole])).join(", ")}.`;
 }
+
+/** The warning for a log that holds none of our lines. */
+export const NO_LINES = "No line of toolgate's decision log was found.";

@@ -2,8 +2,9 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Failure } from "../../failure.ts";
+import type { LogItem } from "./envelopes.ts";
 import { lineBatchesOf } from "./lines.ts";
-import { type LogItem, recordReader } from "./records.ts";
+import { recordReader } from "./records.ts";
 
 /** Fails before anything is printed, if one of the files cannot be read. */
 export function requireLogs(logs: readonly string[]): void {

@@ -2,8 +2,6 @@
 import { type Emit, readRecord } from "./envelopes.ts";
 import { LONGEST_RECORD } from "./lines.ts";
 
-export type { LogItem } from "./envelopes.ts";
-
 export interface RecordReader {
   push(line: string): void;
   end(): void;

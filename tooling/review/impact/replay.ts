@@ -3,10 +3,9 @@ import { judge } from "../../../functions/gate/judge.ts";
 import { type IndexedPolicy, toolNamed } from "../../../functions/gate/policy.ts";
 import type { LogLine } from "../../../schemas/log.ts";
 import { EVERYONE, type Reason } from "../../../schemas/vocabulary.ts";
-import { byText } from "../../compile/diagnostic.ts";
-import { sorted } from "../../compile/order.ts";
+import { byText, sorted } from "../../compile/order.ts";
+import type { LogItem } from "./envelopes.ts";
 import { type Holes, noHoles } from "./holes.ts";
-import type { LogItem } from "./records.ts";
 
 export interface Breakage {
   readonly tool: string;
