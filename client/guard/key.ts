@@ -6,7 +6,8 @@ export type FenceKey = string | { readonly secret: string; readonly conversation
 /** The key to send to the gate. Without a choice it is random. Throws at once if it could be guessed. */
 export function resolveKey(choice: FenceKey = crypto.randomUUID().replaceAll("-", "")): Promise<string> {
   if (typeof choice === "string") return Promise.resolve(choice);
-  if (!(choice.secret?.length >= 32 && choice.conversation))
+  const isLongEnough = choice.secret?.length >= 32;
+  if (!isLongEnough || !choice.conversation)
     throw new TypeError("`key` needs a `secret` of at least 32 characters, and a `conversation`.");
   return derive(choice.secret, choice.conversation);
 }

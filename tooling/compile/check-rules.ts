@@ -15,6 +15,11 @@ import { compileMatchers, whyNoValueFits } from "./rules.ts";
 import { didYouMean, nearestIn, shortList } from "./words.ts";
 import { type Member, memberOf, placeIn } from "./yaml.ts";
 
+/** Glob syntax that toolgate does not have: `*.{pem,key}`, `[a-z]` or `!docs`. */
+const FOREIGN_GLOB = /\{.*,.*\}|\[.+\]|^!/;
+/** What no resolved path holds: `a//b`, `./a` or `a/..`. */
+const UNRESOLVED = /.\/\/|(?:^|\/)\.\/|[^./]\/\.\.(?:\/|$)/;
+
 type Rule = Defined<ValidParts<Entry<"rules">>>;
 
 /** Every rule, and the argument names in the catalog's `destinations`. */
@@ -86,7 +91,9 @@ function checkSelector(rule: Rule, effect: "deny" | "ask", catalog: LoadedCatalo
 
 function checkMatchers(argument: string, matchers: Matchers, member: Member, report: Report): void {
   const written = member.value.kind === "map" ? [...member.value.members.keys()] : [];
-  if (member.value.kind !== "text" && member.value.kind !== "list" && written.every((key) => key === "optional"))
+  // A text or a list in place of the matchers has its error already.
+  const isWrongShape = member.value.kind === "text" || member.value.kind === "list";
+  if (!isWrongShape && written.every((key) => key === "optional"))
     report("missing-value", member.key, `${quote(argument)} has no matcher.`, "Add one, such as oneOf, under or max.");
   if (argument.split(".").includes(""))
     report(
@@ -102,7 +109,7 @@ function checkMatchers(argument: string, matchers: Matchers, member: Member, rep
       `No path is inside ${quote(folder)}.`,
       "Write the folder out, without ~, $, an escape or a URL scheme.",
     );
-  for (const glob of matchers.never?.filter((each) => /\{.*,.*\}|\[.+\]|^!/.test(each)) ?? [])
+  for (const glob of matchers.never?.filter((each) => FOREIGN_GLOB.test(each)) ?? [])
     report(
       "invalid-value",
       placeIn(member, "never", glob),
@@ -145,7 +152,7 @@ function checkMatchers(argument: string, matchers: Matchers, member: Member, rep
 
 function whyNoPathMatches(glob: string, folders: readonly string[]): { why: string; fix: string } | undefined {
   if (/.\/$/.test(glob)) return { why: "no resolved path ends in a slash", fix: "End it with /** for a whole folder." };
-  if (/.\/\/|(?:^|\/)\.\/|[^./]\/\.\.(?:\/|$)/.test(glob))
+  if (UNRESOLVED.test(glob))
     return { why: "it is compared with resolved paths", fix: "Write it without //, ./ and /.. inside." };
   const reaches = (folder: string): boolean =>
     folder === "."

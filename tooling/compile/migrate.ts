@@ -24,12 +24,12 @@ export function planMigration(before: Source, report: Report): Migration {
   );
 
   // An anchor can carry an edit to places that it was not meant for, so the result is read back.
-  let faults = 0;
-  const { providers } = readPolicy([after], (code) => void (code === "empty-file" || faults++));
-  if (
-    withoutZone.length > 0 &&
-    (faults > 0 || withoutZone.some(({ provider, zone }) => providers.get(provider)?.data.zone !== zone))
-  ) {
+  let hasFault = false;
+  const { providers } = readPolicy([after], (code) => {
+    hasFault ||= code !== "empty-file";
+  });
+  const hasEveryZone = withoutZone.every(({ provider, zone }) => providers.get(provider)?.data.zone === zone);
+  if (withoutZone.length > 0 && (hasFault || !hasEveryZone)) {
     report(
       "invalid-value",
       topOf(before),

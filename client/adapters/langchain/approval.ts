@@ -64,10 +64,7 @@ export async function admit(
   const edit = decision?.type === "edit" && decision.editedAction?.name === name && decision.editedAction.args;
   const approved = decision?.type === "approve" ? args : edit;
   // Any other answer is a no.
-  if (!isObject(approved))
-    return decline(
-      (decision?.type === "reject" && typeof decision.message === "string" && decision.message) || DECLINED,
-    );
+  if (!isObject(approved)) return decline(reasonIn(decision));
 
   const [shown] = answer.question.actionRequests;
   const isAsShown = shown?.name === name && JSON.stringify(shown.args) === JSON.stringify(args);
@@ -106,6 +103,11 @@ async function answerTo(
     reviewConfigs: [{ actionName: name, allowedDecisions: ["approve", "edit", "reject"] }],
   };
   return { question, response: runtime.interrupt(question), isShared: false };
+}
+
+function reasonIn(decision: Decision | undefined): string {
+  const reason = decision?.type === "reject" ? decision.message : undefined;
+  return typeof reason === "string" && reason !== "" ? reason : DECLINED;
 }
 
 function decisionIn(response: unknown): Decision | undefined {

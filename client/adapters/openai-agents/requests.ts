@@ -96,7 +96,8 @@ function addInstruction(
   itemsAreKept: boolean,
 ): ModelInputData {
   const [first, ...rest] = input;
-  if (instructions || itemsAreKept || !(first && "role" in first && first.role === "system"))
+  const opensWithSystem = first !== undefined && "role" in first && first.role === "system";
+  if (instructions || itemsAreKept || !opensWithSystem)
     return { input, instructions: withInstruction(instructions, instruction) };
   return { input: [{ ...first, content: withInstruction(first.content, instruction) }, ...rest], instructions };
 }

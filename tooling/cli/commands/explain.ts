@@ -83,7 +83,8 @@ function runOf(
     );
   const configuration = indexed.configurations.get(name);
   if (!configuration) throw missing("configuration", name, indexed.configurations.keys());
-  for (const role of unknownRoles(indexed, roles)) throw missing("role", role, indexed.roles.keys());
+  const [unknownRole] = unknownRoles(indexed, roles);
+  if (unknownRole !== undefined) throw missing("role", unknownRole, indexed.roles.keys());
   for (const tool of after ?? [])
     if (!toolNamed(indexed, tool).registered) throw missing("tool", tool, indexed.tools.keys());
   return runOfScenario(indexed, configuration, {

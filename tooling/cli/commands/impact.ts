@@ -56,23 +56,17 @@ function render({ lines, holes, from, to, configurations, rules }: Impact): stri
     ...(warning ? [colour.yellow(warning)] : []),
     ...withVerdict("breaks").flatMap((entry) => renderOne(colour.red("would break"), entry)),
     ...withVerdict("undecided").flatMap((entry) => renderOne(colour.yellow("cannot tell"), entry)),
-    ...withVerdict("safe").flatMap((entry) =>
-      renderOne(
-        colour.green(
-          entry.enforcing
-            ? "enforces already"
-            : entry.calls === 0
-              ? "nothing was called, so thin evidence"
-              : "safe to switch",
-        ),
-        entry,
-      ),
-    ),
+    ...withVerdict("safe").flatMap((entry) => renderOne(colour.green(whySafe(entry)), entry)),
     ...(quiet.length > 0
       ? [`\n${colour.yellow("no traffic, so no evidence")}: ${printable(shortList(quiet, 50))}`]
       : []),
     ...(rules.length > 0 ? ["\nWhat only observes, going by the policy of the time:", ...rules.map(renderRule)] : []),
   ].join("\n");
+}
+
+function whySafe({ enforcing, calls }: ConfigurationImpact): string {
+  if (enforcing) return "enforces already";
+  return calls === 0 ? "nothing was called, so thin evidence" : "safe to switch";
 }
 
 function renderRule({ rule, asked, denied }: RuleImpact): string {

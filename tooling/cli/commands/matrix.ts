@@ -54,7 +54,8 @@ function cellOf(users: readonly UserKind[], outcomeFor: (user: UserKind) => Pros
   const parts = PROSPECTS.toReversed().flatMap((outcome) => {
     const having = users.filter((_, index) => outcomes[index] === outcome);
     if (outcome === "denied" || having.length === 0) return [];
-    if (having.every(({ admin }) => admin) && having.length === users.length / 2) return [`${outcome} (admin)`];
+    const isAllAdmins = having.every(({ admin }) => admin) && having.length === users.length / 2;
+    if (isAllAdmins) return [`${outcome} (admin)`];
     // An admin has at least what others in the same role have.
     const named = having.filter(
       ({ role, admin }) => !admin || !having.some((other) => other.role === role && !other.admin),

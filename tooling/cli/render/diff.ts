@@ -34,11 +34,14 @@ const STATES: Readonly<Record<Prospect, string>> = {
 function whoOf(users: readonly UserKind[], all: number): string {
   if (users.length === all) return "everyone";
   const admins = users.filter(({ admin }) => admin);
-  if (users.length === all / 2 && admins.length % users.length === 0)
-    return admins.length > 0 ? "admins" : "non-admins";
+  const isHalf = users.length === all / 2;
+  if (isHalf && admins.length === users.length) return "admins";
+  if (isHalf && admins.length === 0) return "non-admins";
   const named = users.flatMap(({ role, admin }) => {
     const isBoth = users.some((other) => other.role === role && other.admin !== admin);
-    return isBoth && admin ? [] : [`${role ?? "no role"}${isBoth ? "" : admin ? " as admin" : " without admin"}`];
+    const name = role ?? "no role";
+    if (isBoth) return admin ? [] : [name];
+    return [`${name} ${admin ? "as admin" : "without admin"}`];
   });
   return shortList(named, 20);
 }
@@ -60,10 +63,9 @@ function itemOf({ configuration, before, after, widens, causes, tools }: ChangeG
       tools.flatMap(([user], index) => (sets[index]?.has(name) ? [user] : [])),
       tools.length,
     );
-    byWhom
-      .set(who, byWhom.get(who) ?? [])
-      .get(who)
-      ?.push(name);
+    const names = byWhom.get(who) ?? [];
+    names.push(name);
+    byWhom.set(who, names);
   }
   const details = [...byWhom].flatMap(([who, names]) => (names.length > 0 ? [`${who}: ${shortList(names, 30)}`] : []));
   return { widens, headline: `${configuration} ${what}: ${causes.map(placed).join("; ")}`, place: causes[0], details };
@@ -74,7 +76,8 @@ function joined(groups: readonly ChangeGroup[]): ChangeGroup[] {
   const all = new Map<string, ChangeGroup>();
   for (const group of groups) {
     const { environment, configuration, before, after, widens, causes, tools } = group;
-    const key = JSON.stringify([environment, configuration, after === "denied" || before, after, widens, causes]);
+    const transition = after === "denied" ? "lost" : `${before} to ${after}`;
+    const key = JSON.stringify([environment, configuration, transition, widens, causes]);
     const earlier = all.get(key)?.tools;
     all.set(key, {
       ...group,

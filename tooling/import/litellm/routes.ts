@@ -103,5 +103,7 @@ function matches(pattern: string, name: string): boolean {
 }
 
 function append(index: Map<string, Deployment[]>, key: string, deployment: Deployment): void {
-  if (!index.get(key)?.push(deployment)) index.set(key, [deployment]);
+  const list = index.get(key) ?? [];
+  list.push(deployment);
+  index.set(key, list);
 }

@@ -45,8 +45,9 @@ export function blameFor(
     const [failed, fails] = [had.get(name), has.get(name)];
     if (failed === fails) continue;
     const hasFlipped = failed === undefined || fails === undefined;
-    const blames = !hasFlipped || (fails === undefined) === gained ? along : against;
-    for (const blame of REVIEWS[name].blame(change(fails === undefined))) blames.set(blame.key, blame);
+    const holdsNow = fails === undefined;
+    const blames = hasFlipped && holdsNow !== gained ? against : along;
+    for (const blame of REVIEWS[name].blame(change(holdsNow))) blames.set(blame.key, blame);
   }
   if (was.enforce !== now.enforce && [...had.keys(), ...has.keys()].some((name) => WAIVED_BY_OBSERVE.has(name))) {
     const message = `it now ${now.enforce ? "enforces" : "only observes"}`;

@@ -144,10 +144,12 @@ function switches(sides: Sides, note: Note): void {
   for (const group of added(was, now)) note("group", false, place(group), `group ${group} is now disabled`);
   for (const [name, pair] of pairUp(sides.before.policy.tools, sides.after.policy.tools)) {
     const installed = onBothSides(sides, ({ indexed }) => indexed.tools.get(name));
-    const [on0, on1] = pair.map((entry, side) => installed[side]?.enabled ?? entry?.data.enabled);
-    const opens = !installed[1] && (on0 === false || on1 === true);
-    const state = on1 === undefined ? "left to its default" : on1 ? "enabled" : "disabled";
-    if (on0 !== on1 && !installed[0] === !installed[1])
+    const [wasInCatalog, isInCatalog] = installed.map((tool) => tool !== undefined);
+    const [wasOn, isOn] = pair.map((entry, side) => installed[side]?.enabled ?? entry?.data.enabled);
+    // For a tool of the catalog, the changed outcomes say whether this widens.
+    const opens = !isInCatalog && (wasOn === false || isOn === true);
+    const state = isOn === undefined ? "left to its default" : isOn ? "enabled" : "disabled";
+    if (wasOn !== isOn && wasInCatalog === isInCatalog)
       note("tool", opens, placeOfEdit(sides, "tools", name, "enabled"), `${name} is now ${state}`);
   }
 }

@@ -68,7 +68,8 @@ export async function compareFolders(
   const parts: Diff[] = [];
   for (const environment of only === undefined ? [undefined, ...sorted([...had, ...has])] : [only]) {
     const isIn = (names: string[]): boolean => environment === undefined || names.includes(environment);
-    const after = isIn(had) && !isIn(has) ? undefined : openRoot(environment);
+    const isRemoved = isIn(had) && !isIn(has);
+    const after = isRemoved ? undefined : openRoot(environment);
     if (after && !after.project) return after.diagnostics;
     const before = isIn(had) ? openBase(environment) : undefined;
     // A pull request that mends a broken base must be reviewable. With nothing to compare, all that it allows counts as new.

@@ -39,14 +39,17 @@ export function compareOutcomes(sides: Sides): { groups: ChangeGroup[]; other: O
 function compareCalls(
   sides: Sides,
   configuration: string,
-  [c0, c1]: Pair<Configuration>,
+  [earlier, later]: Pair<Configuration>,
   users: readonly UserKind[],
   tools: readonly [before: Tool, after: Tool][],
 ): ChangeGroup[] {
   const groups = new Map<string, ChangeGroup>();
-  const isFurther = goesFurther(sides, c0, c1);
+  const isFurther = goesFurther(sides, earlier, later);
   for (const [index, user] of users.entries()) {
-    const runs = [c0 && runOf(sides.before.indexed, c0, user), c1 && runOf(sides.after.indexed, c1, user)] as const;
+    const runs = [
+      earlier && runOf(sides.before.indexed, earlier, user),
+      later && runOf(sides.after.indexed, later, user),
+    ] as const;
     for (const versions of tools) {
       const [was, now] = [rangeFor(runs[0], versions[0]), rangeFor(runs[1], versions[1])];
       const [before, after] = [prospectOf(was), prospectOf(now)];

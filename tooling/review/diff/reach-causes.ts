@@ -48,9 +48,8 @@ function hostCauses(
   worse: keyof Sides,
   about: string,
 ): Finding[] {
-  const [here, there] = [worse, worse === "after" ? "before" : "after"].map(
-    (side) => sides[side as keyof Sides].indexed.compiled.host,
-  );
+  const better = worse === "after" ? "before" : "after";
+  const [here, there] = [sides[worse].indexed.compiled.host, sides[better].indexed.compiled.host];
   if (!here || !isBad(here) || (there && isBad(there))) return [];
   return [
     finding(

@@ -15,11 +15,10 @@ export function serving(sides: Sides, note: Note): void {
     const [had, has] = [was ? stepsOf(sides.before.indexed, was) : [], stepsOf(sides.after.indexed, now)];
     const earlier = new Map(had.map((step) => [idOf(step), step]));
     for (const step of has) {
-      const isNoted =
-        step.key === "provider"
-          ? was?.model === undefined
-          : step.key === "guardedFallbacks" && !was?.guardedFallbacks.includes(step.target.name);
-      if (step.served && !isNoted) compareStep(sides, name, earlier.get(idOf(step)), step, note);
+      // `compareKeys` has reported these two.
+      const isNewModel = step.key === "provider" && was?.model === undefined;
+      const isNewlyGuarded = step.key === "guardedFallbacks" && !was?.guardedFallbacks.includes(step.target.name);
+      if (step.served && !isNewModel && !isNewlyGuarded) compareStep(sides, name, earlier.get(idOf(step)), step, note);
     }
     const kept = new Set(has.map(idOf).filter((id) => earlier.has(id)));
     const order = [...earlier.keys()].filter((id) => kept.has(id));

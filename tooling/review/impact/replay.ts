@@ -79,10 +79,10 @@ export function replayer(indexed: IndexedPolicy): {
   );
   let from = Infinity;
   let to = -Infinity;
-  let room = MOST_TALLIES;
+  let talliesLeft = MOST_TALLIES;
 
-  function replay(line: LogLine, seen: Traffic, tools: readonly string[], byUser: boolean): void {
-    const tallies = byUser ? seen.called : seen.offered;
+  function replay(line: LogLine, seen: Traffic, tools: readonly string[], isCall: boolean): void {
+    const tallies = isCall ? seen.called : seen.offered;
     const configuration = indexed.configurations.get(line.configuration ?? "");
     const [role = indexed.roles.get(EVERYONE), ...otherRoles] = (line.roles ?? []).flatMap(
       (name) => indexed.roles.get(name) ?? [],
@@ -97,9 +97,9 @@ export function replayer(indexed: IndexedPolicy): {
       atBest: true as const,
     };
     for (const tool of tools) {
-      const verdict = run && judge(byUser ? "call" : "offer", toolNamed(indexed, tool), run);
+      const verdict = run && judge(isCall ? "call" : "offer", toolNamed(indexed, tool), run);
       if (verdict?.outcome === "allowed" || verdict?.outcome === "observed") {
-        const isDecidedAnew = byUser && run && line.revision !== indexed.compiled.revision;
+        const isDecidedAnew = isCall && run && line.revision !== indexed.compiled.revision;
         const worst = isDecidedAnew && judge("call", toolNamed(indexed, tool), { ...run, atBest: undefined }).outcome;
         if (worst === "denied" || worst === "asks") seen.undecided++;
         continue;
@@ -107,9 +107,10 @@ export function replayer(indexed: IndexedPolicy): {
       const reason = verdict?.reason ?? "unknownConfiguration";
       const key = `${reason} ${tool}`;
       const tally = tallies.get(key) ?? { tool, reason, count: 0, who: new Map<string, number>() };
-      if (tally.count++ === 0) tallies.set(key, tally);
-      let who = JSON.stringify([line.caller, (byUser && line.userId?.slice(0, 100)) || null]);
-      if (!tally.who.has(who) && room-- <= 0) who = JSON.stringify([line.caller, null]);
+      tally.count++;
+      tallies.set(key, tally);
+      let who = JSON.stringify([line.caller, (isCall && line.userId?.slice(0, 100)) || null]);
+      if (!tally.who.has(who) && talliesLeft-- <= 0) who = JSON.stringify([line.caller, null]);
       tally.who.set(who, (tally.who.get(who) ?? 0) + 1);
     }
   }
@@ -160,8 +161,9 @@ export function replayer(indexed: IndexedPolicy): {
     }
     const called = decisions.filter(({ allowed }) => allowed).map(({ tool }) => tool);
     if (called.length > 0) replay(found, seen, called, true);
-    if (listing) seen.listings++;
-    if (listing) replay(found, seen, listing.observed, false);
+    if (!listing) return;
+    seen.listings++;
+    replay(found, seen, listing.observed, false);
   }
 
   function impactOf(configuration: string): ConfigurationImpact {
@@ -171,13 +173,7 @@ export function replayer(indexed: IndexedPolicy): {
     const incomplete = lacking.has(undefined) || lacking.has(configuration);
     return {
       configuration,
-      verdict: !seen
-        ? "noTraffic"
-        : broken.length + seen.withheld > 0
-          ? "breaks"
-          : seen.undecided > 0 || incomplete
-            ? "undecided"
-            : "safe",
+      verdict: verdictOn(seen, broken, incomplete),
       enforcing: indexed.configurations.get(configuration)?.enforce ?? false,
       calls: seen?.calls ?? 0,
       listings: seen?.listings ?? 0,
@@ -202,6 +198,12 @@ export function replayer(indexed: IndexedPolicy): {
       rules: [...rules.values()],
     }),
   };
+}
+
+function verdictOn(seen: Traffic | undefined, broken: Breakage[], incomplete: boolean): ConfigurationImpact["verdict"] {
+  if (!seen) return "noTraffic";
+  if (broken.length > 0 || seen.withheld > 0) return "breaks";
+  return seen.undecided > 0 || incomplete ? "undecided" : "safe";
 }
 
 function breakages(tallies: Tallies | undefined): Breakage[] {

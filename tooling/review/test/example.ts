@@ -48,10 +48,12 @@ export function runExample(test: Defined<Example>, { project, report, covered }:
   const run = runOfScenario(indexed, configuration, { ...test.data, roles });
   const [outcome, { reason }] = [prospectOf(rangeOf(tool, run)), judge("call", tool, run)];
   if (outcome === expect && reason === (expectedReason ?? reason)) return { cases: 1, failures: 0 };
-  const who = roles.map(
-    (name) =>
-      ({ user: "a user", admin: "an admin" })[RESERVED_ROLES.find((each) => each === name) as "user"] ?? `role ${name}`,
-  );
+  const who = roles.map(describeRole);
   const message = `in ${configuration.name}, for ${who.join(" and ")}, ${request.tool} ${outcome === "asks" ? "" : "is "}${outcome} (${reason}), not ${expect}${expectedReason ? ` (${expectedReason})` : ""}`;
   return { cases: 1, failures: 1, counterexample: { message, causes: causesOf(project, request.tool, run) } };
+}
+
+function describeRole(name: string): string {
+  if (name === "user") return "a user";
+  return name === "admin" ? "an admin" : `role ${name}`;
 }

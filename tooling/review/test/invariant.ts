@@ -58,7 +58,9 @@ export function runInvariant(test: Defined<Invariant>, { project, report, covere
       if (tools.length > 0) covered.configurations.add(configuration.name);
       toolsSeen.add(tools);
       cases += tools.length;
-      for (const tool of expect || isTooFar || guardedTooFar.length > 0 ? tools : []) {
+      const canFail = expect !== undefined || isTooFar || guardedTooFar.length > 0;
+      if (!canFail) continue;
+      for (const tool of tools) {
         const range = rangeOf(tool, run);
         const outcome = prospectOf(range);
         const isExpected =

@@ -56,7 +56,9 @@ export function runSuite(project: Project, suite: Suite, environments: readonly 
   ): TestResult[] {
     return [...tests].flatMap(([name, test]) => {
       const wanted = test.data.environments ?? known;
-      for (const unknown of wanted.length > 0 ? wanted.filter((entry) => !known.includes(entry)) : [""]) {
+      // An empty list would never run the test, so it is reported like a wrong name.
+      const unknowns = wanted.length > 0 ? wanted.filter((entry) => !known.includes(entry)) : [""];
+      for (const unknown of unknowns) {
         report(
           "empty-selector",
           placeIn(test, "environments", unknown),

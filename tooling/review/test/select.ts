@@ -42,7 +42,8 @@ export function select(policy: IndexedPolicy, given: Selector, member: Member, r
       if (listed === undefined) continue;
       const [wanted, present] = [new Set<string>(listed), new Set(all.flatMap(valuesOf))];
       const missing = [...wanted].filter((value) => !present.has(value));
-      for (const value of FIXED.has(key) && missing.length < wanted.size ? [] : missing) {
+      const isExcused = FIXED.has(key) && missing.length < wanted.size;
+      for (const value of isExcused ? [] : missing) {
         const fix = didYouMean(nearestIn(present)(value), "Remove it, or add what it names.");
         report("empty-selector", placeIn(member, key, value), `${quote(value)} in ${key} matches nothing.`, fix);
       }
