@@ -10,7 +10,7 @@ export interface Session {
 }
 
 /** What ends a session. */
-export interface SessionListeners {
+interface SessionListeners {
   /** The Worker has moved on to another policy, whose answers would not fit this one's lists. */
   outdated(): void;
   keyRefused(message: string): void;

@@ -23,7 +23,7 @@ export function field(label: string, control: HTMLElement): HTMLElement {
 }
 
 /** A labelled control, with what is chosen in it. */
-export interface Picker<Value> {
+interface Picker<Value> {
   readonly element: HTMLElement;
   value(): Value;
 }

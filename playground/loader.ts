@@ -4,7 +4,7 @@ import { type Child, el, fill } from "./dom.ts";
 import { restoreFocus } from "./focus.ts";
 import { emptyNote } from "./parts.ts";
 
-export interface Loader {
+interface Loader {
   readonly element: HTMLElement;
   load<T>(ask: () => Promise<T>, show: (answer: T) => void): void;
 }

@@ -39,7 +39,7 @@ export type Message =
   | { role: "user"; content: "" };
 
 /** A history, with the guard's side of it. */
-export interface Recording extends History {
+interface Recording extends History {
   /** The messages for the gate, and the unknown types. Nothing is reported after this. */
   finish(): { messages: Message[]; unknownTypes: string[] };
   /** Takes the gate's reply to those messages, which makes every `Later` readable. */

@@ -8,7 +8,7 @@ import { loader } from "../loader.ts";
 import { messageFor, remark } from "../parts.ts";
 import { routePanel } from "./route.ts";
 
-export interface Cell {
+interface Cell {
   readonly title: string;
   readonly view: { configuration: string; user: User; enforce: boolean };
   /** One tool, or a group's, among which the reader picks. */

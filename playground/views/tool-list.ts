@@ -5,7 +5,7 @@ import type { CompiledTool } from "../../schemas/compiled.ts";
 import { el, fill } from "../dom.ts";
 import { badge, byGroup, emptyNote, messageFor, toolMatches } from "../parts.ts";
 
-export interface ToolList {
+interface ToolList {
   readonly element: HTMLElement;
   selection(): string[];
   show(verdictOf: (index: number) => Answer): void;

@@ -6,10 +6,10 @@ import { type CatalogGroup, type CatalogTool, catalogSchema } from "../../schema
 import { LIMITS } from "../../schemas/vocabulary.ts";
 import { didYouMean, nearestIn } from "./words.ts";
 
-export type Section = "groups" | "tools";
+type Section = "groups" | "tools";
 
 /** The valid entries, with the faults of the others. */
-export interface CatalogEntries {
+interface CatalogEntries {
   readonly groups: Map<string, CatalogGroup>;
   readonly tools: Map<string, CatalogTool>;
   readonly faults: { section: Section; name: string; message: string; fix: string }[];

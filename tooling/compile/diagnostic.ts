@@ -42,7 +42,7 @@ const CODES = {
   "unknown-name": "note",
   "stale-accept-ceiling": "note",
 } as const satisfies Record<string, Severity>;
-export type Code = keyof typeof CODES;
+type Code = keyof typeof CODES;
 
 export interface Diagnostic {
   severity: Severity;
@@ -59,7 +59,7 @@ export interface Diagnostic {
 
 export type Report = (code: Code, place: Place, message: string, fix: string) => void;
 
-export interface Collector {
+interface Collector {
   readonly report: Report;
   /** In file order. A fault inside an anchor counts once, however often the anchor is used. */
   diagnostics(): Diagnostic[];

@@ -2,7 +2,7 @@
 import { type Place, positionOf, type Source } from "./source.ts";
 import { type Member, memberOf } from "./yaml.ts";
 
-export interface Edit extends Place {
+interface Edit extends Place {
   readonly text: string;
 }
 

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import type { Faults } from "../../functions/playground/answers.ts";
 
 /** What a Worker gets beyond the app itself. */
-export interface EntryOptions {
+interface EntryOptions {
   readonly playground: boolean;
   readonly devKeyHash?: string;
   /** For the playground under `toolgate dev`, while the files do not compile. */

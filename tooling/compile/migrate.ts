@@ -5,7 +5,7 @@ import { addField, applyEdits } from "./edit.ts";
 import { readPolicy } from "./policy.ts";
 import { positionOf, type Source, topOf } from "./source.ts";
 
-export interface Migration {
+interface Migration {
   readonly before: Source;
   readonly after: Source;
   readonly providers: { provider: string; zone: Zone; file: string; line: number }[];

@@ -3,7 +3,7 @@ import { DEFAULT_ZONE, type FallbackReach, ZONES, type Zone } from "../../schema
 import type { Policy } from "./policy.ts";
 
 /** How a configuration gets to a provider: through its fallback `via` (absent for its own), ending in `source`. */
-export interface Way {
+interface Way {
   readonly source: string;
   readonly via?: string;
 }
@@ -26,11 +26,7 @@ export function zoneWithHost(policy: Policy, provider: string | undefined): Zone
 }
 
 /** The configurations that can reach a provider of some kind, each with its shortest way there. */
-export function reaching(
-  policy: Policy,
-  reach: FallbackReach,
-  isOfKind: (provider: string) => boolean,
-): Map<string, Way> {
+function reaching(policy: Policy, reach: FallbackReach, isOfKind: (provider: string) => boolean): Map<string, Way> {
   const fallingBackTo = new Map<string, string[]>();
   const ways = new Map<string, Way>();
   for (const [name, { data }] of policy.configurations) {

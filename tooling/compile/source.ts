@@ -13,7 +13,7 @@ export interface Place {
   readonly end: number;
 }
 
-export type Encoding = "utf-8" | "utf-16le" | "utf-16be";
+type Encoding = "utf-8" | "utf-16le" | "utf-16be";
 
 const LARGEST_FILE = 16 * 1024 * 1024;
 

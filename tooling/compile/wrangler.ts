@@ -14,7 +14,7 @@ const NAMES = ["wrangler.json", "wrangler.jsonc", "wrangler.toml"];
 const build = z.object({ command: z.string().optional() }).optional();
 const configSchema = z.object({ build, env: z.record(z.string(), z.object({ build })).optional() });
 
-export interface WranglerConfig {
+interface WranglerConfig {
   readonly source: Source;
   /** Each declared environment, with the build command of its own, or else "". */
   readonly commands: ReadonlyMap<string, string>;

@@ -29,13 +29,13 @@ export interface Member {
   readonly alias?: Place | undefined;
 }
 
-export interface Parsed {
+interface Parsed {
   readonly documents: readonly Node[];
   /** The file has a syntax error, so the documents are only what could be saved. */
   readonly broken: boolean;
 }
 
-export interface YamlOptions {
+interface YamlOptions {
   /** Follow PyYAML, where a repeated key replaces the earlier one. */
   readonly lastKeyWins?: boolean;
   /** Follow PyYAML, where the lines between brackets may have any indentation. */

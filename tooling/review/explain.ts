@@ -11,7 +11,7 @@ import { NOWHERE, placeOfEntry } from "./places.ts";
 import { guardedSteps, staysOpen, stepsOf } from "./proxy-steps.ts";
 
 /** An explanation with places in the source. */
-export interface SourceExplanation extends Explanation {
+interface SourceExplanation extends Explanation {
   readonly conditions: (Checked & { readonly lines: string[] })[];
   /** Together, these allow the tool. */
   readonly edits: Finding[];

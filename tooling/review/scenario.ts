@@ -7,7 +7,7 @@ import { RESERVED_ROLES } from "../../schemas/vocabulary.ts";
 import { looseForm } from "../compile/words.ts";
 
 /** Once one of the last three is given, the others count as empty. With none of them, the scenario is about all calls. */
-export interface Scenario {
+interface Scenario {
   /** The policy's roles, `user` or `admin`. */
   readonly roles: readonly string[];
   readonly selection?: string[] | undefined;

@@ -7,7 +7,7 @@ import { eventsIn } from "../../functions/upstream/events.ts";
 import { linesOf, messageIn } from "./lines.ts";
 
 /** A client that is being served. */
-export interface Bridge {
+interface Bridge {
   /** Resolves when the client has closed its end. */
   readonly closed: Promise<void>;
   /** Resolves when each message so far has had its reply. */

@@ -9,7 +9,7 @@ type Result = Extract<Part, { type: "tool-result" }>;
 type Output = Result["output"];
 
 /** For each call that a person refused, by its id, the reason that they gave. */
-export type Refusals = ReadonlyMap<string, string | undefined>;
+type Refusals = ReadonlyMap<string, string | undefined>;
 
 interface Context {
   readonly tools: ToolSet;

@@ -8,7 +8,7 @@ import type { ConfigurationName } from "../../guard/options.ts";
 import { type Answer, freshAnswers } from "./answers.ts";
 
 /** One model call, and the calls that it makes. */
-export interface Step {
+interface Step {
   readonly configuration: ConfigurationName;
   conversation(): Conversation | undefined;
 }

@@ -37,7 +37,7 @@ export function messageIn(reply: unknown): AIMessage | undefined {
 }
 
 /** What is known of the model call that wrote a message. */
-export interface Recorded {
+interface Recorded {
   readonly configuration: ConfigurationName;
   /** Whether the message is a structured output. */
   readonly isOutput: boolean;

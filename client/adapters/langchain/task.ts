@@ -25,7 +25,7 @@ interface Task {
 }
 
 /** The interrupt that a waiting answer is for. */
-export interface Waiting {
+interface Waiting {
   /** Its value. Undefined for an answer of an earlier pass. */
   readonly asked: unknown;
   /** Whether the answer may be meant for another task's interrupt. */

@@ -19,7 +19,7 @@ interface Internals {
 }
 
 /** What one context has seen of an agent's call. */
-export interface Seen {
+interface Seen {
   /** The arguments, as the model wrote them. */
   readonly text: string;
   /** Whether `alwaysApprove` covers the call, which answers the app's own `needsApproval` and never the gate. */

@@ -27,7 +27,7 @@ export type RequestOptions = Pick<
 >;
 
 /** The run whose requests these are. */
-export interface Requester {
+interface Requester {
   /** The agent whose turn it is. */
   agent(): Agent;
   readonly resumed?: Paused;

@@ -7,7 +7,7 @@ import { printable } from "../terminal.ts";
 import { asCsv, asTable } from "./table.ts";
 
 /** The output is `start`, any number of pages that are not empty, and `end`. */
-export interface Layout {
+interface Layout {
   readonly start: string;
   page(rows: readonly Row[], isFirst: boolean): string;
   end(summary: Summary, rows: number): string;

@@ -21,7 +21,7 @@ export interface Deployment {
 }
 
 /** What the rest of the config adds to every deployment. */
-export interface SharedSettings {
+interface SharedSettings {
   readonly credentials: ReadonlyMap<string, Node | undefined>;
   /** Each `default_litellm_params`. */
   readonly shared: readonly Node[];
@@ -31,7 +31,7 @@ export interface SharedSettings {
   readonly variable: Lookup;
 }
 
-export interface DeploymentReading {
+interface DeploymentReading {
   readonly deployments: readonly Deployment[];
   readonly settings: readonly Setting[];
   readonly notes: readonly string[];

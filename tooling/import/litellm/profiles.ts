@@ -4,7 +4,7 @@ import { byText } from "../../compile/order.ts";
 import type { Policy } from "../../compile/policy.ts";
 import type { Endpoint } from "./endpoint.ts";
 
-export interface Profiles {
+interface Profiles {
   /** From an endpoint's id to the id that it keeps. */
   readonly kept: ReadonlyMap<string, string>;
   /** The endpoints that have a profile. Once they are recorded, no other can take over an id. */

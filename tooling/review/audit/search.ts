@@ -7,7 +7,7 @@ import { type Holes, NO_LINES, noHoles, warningOf } from "../impact/holes.ts";
 import type { Period } from "./period.ts";
 import { auditRowsOf, type Row } from "./rows.ts";
 
-export interface Query extends Period {
+interface Query extends Period {
   readonly user?: string | undefined;
   readonly tool?: string | undefined;
 }

@@ -14,7 +14,7 @@ export interface PackageImport {
 }
 
 /** All paths are real ones. */
-export interface Imports {
+interface Imports {
   /** Installed packages are not looked into. */
   readonly files: ReadonlySet<string>;
   readonly packages: readonly PackageImport[];

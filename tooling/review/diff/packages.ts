@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { isObject, type JsonObject } from "../../../functions/json/value.ts";
 
 /** A folder and all that lie above it, nearest first. */
-export function foldersAbove(folder: string): string[] {
+function foldersAbove(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersAbove(dirname(folder))];
 }
 

@@ -2,7 +2,7 @@
 import { type Emit, readRecord } from "./envelopes.ts";
 import { LONGEST_RECORD } from "./lines.ts";
 
-export interface RecordReader {
+interface RecordReader {
   push(line: string): void;
   end(): void;
 }

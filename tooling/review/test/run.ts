@@ -26,7 +26,7 @@ export interface TestResult {
   readonly ifReplayed?: Counterexample | undefined;
 }
 
-export interface SuiteResult {
+interface SuiteResult {
   readonly tests: TestResult[];
   readonly covered: { configurations: Set<string>; groups: Set<string> };
 }
