@@ -41,7 +41,7 @@ async function replyOf<T>(response: Response): Promise<T> {
   throw new RequestFailure(reply?.detail ?? `The Worker's reply (${response.status}) cannot be used.`, response.status);
 }
 
-/** Loads the policy. */
+/** Loads the policy with an operator's key, and opens a session on it. */
 export async function connect(key: string, { outdated, keyRefused }: SessionListeners): Promise<Session> {
   if (!/^[!-~]+$/.test(key)) throw new RequestFailure("A key has no spaces or special characters.", 401);
   const post = (name: string, body: object): Promise<Response> =>

@@ -1,9 +1,13 @@
 /** Builds elements. INVARIANT: a string only ever becomes a text node or an attribute, so users' text stays text. */
 
+/** What an element can hold. A value that is false, empty or absent is left out. */
 export type Child = Node | string | false | null | undefined;
 type Attributes = Record<string, string | boolean | undefined | ((event: Event) => void)>;
 
-/** `el("button.primary", { click }, "Go")`. A function is a listener for the event of that name. */
+/**
+ * Makes an element with classes, attributes and children: `el("button.primary", { click }, "Go")`. A function is a
+ * listener for the event of that name.
+ */
 export function el<Tag extends keyof HTMLElementTagNameMap>(
   selector: Tag | `${Tag}.${string}`,
   attributes: Attributes = {},
@@ -20,6 +24,7 @@ export function el<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+/** Replaces an element's children. */
 export function fill(element: Element, ...children: Child[]): void {
   element.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
 }

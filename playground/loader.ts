@@ -9,7 +9,7 @@ interface Loader {
   load<T>(ask: () => Promise<T>, show: (answer: T) => void): void;
 }
 
-/** Only the latest answer is shown, and an error hides what it outdates. */
+/** Wraps content that waits for an answer. Only the latest answer is shown, and an error hides what it outdates. */
 export function loader(...content: Child[]): Loader {
   const alert = el("div.alert", { role: "alert", hidden: true });
   const body = el("div", { hidden: true }, ...content);

@@ -3,6 +3,7 @@ import type { CompiledTool } from "../schemas/compiled.ts";
 import type { Prospect } from "../schemas/vocabulary.ts";
 import { type Child, el } from "./dom.ts";
 
+/** The symbol of each outcome. */
 export const SYMBOLS: Readonly<Record<Prospect, string>> = {
   allowed: "✓",
   observed: "◐",
@@ -11,6 +12,7 @@ export const SYMBOLS: Readonly<Record<Prospect, string>> = {
   denied: "✕",
 };
 
+/** An outcome's symbol and a word, in the outcome's colour. */
 export function badge(outcome: Prospect, text: string = outcome): HTMLElement {
   return el(`span.badge.${outcome}`, {}, el("span", { "aria-hidden": "true" }, SYMBOLS[outcome]), ` ${text}`);
 }
@@ -35,19 +37,23 @@ export function instructionBox(instruction: string): HTMLElement {
   return el("details", {}, el("summary", {}, "Instruction for the system prompt"), el("p.muted", {}, instruction));
 }
 
+/** A box with a heading. */
 export function card(title: string, ...children: Child[]): HTMLElement {
   return el("section.card", {}, el("h2", {}, title), ...children);
 }
 
+/** A sentence in the place of content that is not there. */
 export function emptyNote(text: string): HTMLElement {
   return el("p.empty", {}, text);
 }
 
+/** Whether any of the texts holds the query, in any letter case. */
 export function matches(query: string, ...texts: (string | undefined)[]): boolean {
   const wanted = query.trim().toLowerCase();
   return texts.some((text) => text?.toLowerCase().includes(wanted));
 }
 
+/** Whether a search finds the tool by its name, group, description, class or labels. */
 export function toolMatches(query: string, { name, group, description, dataClass, labels }: CompiledTool): boolean {
   return matches(query, name, group, description, dataClass, ...labels);
 }

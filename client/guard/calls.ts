@@ -45,7 +45,9 @@ export interface Calls {
 
 type Answer = "approvedBy" | "declinedBy";
 
-/** `listingOf` gives the latest listing for a configuration. */
+/**
+ * Makes the functions that decide one conversation's calls. `listingOf` gives the latest listing for a configuration.
+ */
 export function decideCalls(
   { gate, user, selection, onAsk }: GuardOptions,
   listingOf: (configuration: string) => Promise<ToolsReply>,

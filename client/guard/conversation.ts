@@ -3,7 +3,10 @@ import { isObject } from "../../functions/json/value.ts";
 import { DENIAL_PREFIX, NO_CONFIGURATION } from "../../schemas/vocabulary.ts";
 import { type History, startRecording } from "./history.ts";
 
-/** Messages of the `openai-chat` format. They hold no result, no attachment's bytes and none of the model's words. */
+/**
+ * What the gate is sent to decide a call, as messages of the `openai-chat` format. They hold no result, no attachment's
+ * bytes and none of the model's words.
+ */
 export type Conversation = readonly Readonly<Record<string, unknown>>[];
 
 /** Stands for content that the gate is not shown. It counts as outside content. */

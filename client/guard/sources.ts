@@ -3,7 +3,7 @@
 import { type Conversation, isPrincipalText, NO_DATA, OPAQUE } from "./conversation.ts";
 import type { Message } from "./history.ts";
 
-/** It holds no content, so it can be saved with a run. */
+/** Where one piece of a conversation came from. It holds no content, so it can be saved with a run. */
 export interface Source {
   /** The tool that gave a result. Absent for anything else, such as an attachment. */
   readonly tool?: string;

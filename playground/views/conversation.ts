@@ -10,6 +10,7 @@ import { conversationSamples } from "./samples.ts";
 
 type Sent = Exclude<Delivered, { refusal: string }>;
 
+/** The Conversation tab. */
 export function conversationView({ policy, ask }: Session): HTMLElement {
   if (policy.configurations.length === 0) return emptyNote("The policy has no configurations. Add one under policy/.");
   const names = policy.configurations.map(({ name }) => name);

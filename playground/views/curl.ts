@@ -5,6 +5,7 @@ import { card } from "../parts.ts";
 /** Without the variable, the shell stops and says so. The key itself never goes to the clipboard. */
 const KEY = `\${TOOLGATE_KEY:?is not set. Run export TOOLGATE_KEY=your_key first}`;
 
+/** A card with the `curl` command for whichever run `show` was given last. */
 export function curlCard(): { element: HTMLElement; show(run: object): void } {
   const [command, copied] = [el("pre.short", { tabindex: "0" }), el("span.muted", { role: "status" })];
 

@@ -24,7 +24,9 @@ export function conditionList({ conditions }: Answers["explain"]): HTMLElement {
   return el("ol.conditions", {}, ...items.map((item) => el("li", {}, item)));
 }
 
-/** A modal dialog, which the browser keeps focus in, closes on Escape and returns focus from. */
+/**
+ * Explains one cell of the matrix. It is a modal dialog, so the browser keeps the focus in it, and closes it on Escape.
+ */
 export function openExplanation(session: Session, { title, view, tools }: Cell): void {
   const body = el("div");
   const [details, route] = [loader(body), routePanel(session)];

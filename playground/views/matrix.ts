@@ -26,6 +26,7 @@ const BEST_FIRST = Object.keys(MEANINGS) as Prospect[];
 const expanded = new Map<string, boolean>();
 let [first, rowLimit] = [0, ROWS];
 
+/** The Matrix tab. */
 export function matrixView(session: Session): HTMLElement {
   const { policy, ask } = session;
   const groups = byGroup(policy.tools);

@@ -14,6 +14,7 @@ import { trialCard } from "./trial.ts";
 /** They outlive a reload of the policy. */
 const unticked = new Set<string>();
 
+/** The Run tab. */
 export function runView(session: Session): HTMLElement {
   const { policy, ask } = session;
   if (policy.configurations.length === 0) return emptyNote("The policy has no configurations. Add one under policy/.");

@@ -9,6 +9,7 @@ import { resultSamples } from "./samples.ts";
 
 const DELIVERY = { allowed: "may be sent", observed: "sent, but observed", asks: "withheld", denied: "withheld" };
 
+/** The Stamp tab. */
 export function stampView({ policy, ask }: Session): HTMLElement {
   const input = pasteBox("result", "Result, as JSON or text", resultSamples(policy.tools), update);
   const names = policy.configurations.map(({ name }) => name);

@@ -13,6 +13,7 @@ interface ToolList {
   tickAll(ticked: boolean): void;
 }
 
+/** Builds the list. It keeps the names of unticked tools in `unticked`, and calls `changed` when they change. */
 export function toolList(tools: readonly CompiledTool[], unticked: Set<string>, changed: () => void): ToolList {
   const rows = tools.map((tool) => {
     const box = el("input", { type: "checkbox", "aria-label": tool.name, change: () => tick([tool], box.checked) });

@@ -10,7 +10,7 @@ import { conditionList } from "./explanation.ts";
 const after = new Set<string>();
 const details = el("details");
 
-/** `run` gives the configuration, user and selection that the call is made in. */
+/** The card "Try one call". `run` gives the configuration, user and selection that the call is made in. */
 export function trialCard({ policy, ask }: Session, run: () => object): { element: HTMLElement; update(): void } {
   const names = policy.tools.map(({ name }) => name);
   const tool = picker("tool", "Tool", names, update);

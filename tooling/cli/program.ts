@@ -40,6 +40,7 @@ function run<T, A extends unknown[]>(load: () => Promise<(options: T, ...operand
   };
 }
 
+/** The parser for the whole command line. It throws where commander would exit. */
 export function createProgram(): Command {
   const program = new Command("toolgate")
     .description("Compiles, reviews and serves the policy for an agent's tools.")

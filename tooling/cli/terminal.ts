@@ -2,12 +2,14 @@
 import picocolors from "picocolors";
 import { escaped } from "../../functions/error.ts";
 
-/** Colour follows the terminal, not the CI variable, so that piped output is plain. */
+/** The functions that colour text. They follow the terminal, not the CI variable, so that piped output is plain. */
 export const colour: ReturnType<typeof picocolors.createColors> = picocolors.createColors(
   !process.env.NO_COLOR && (process.stdout.isTTY === true || !["", "0", undefined].includes(process.env.FORCE_COLOR)),
 );
 
-/** One line of text, with control characters shown as escapes. */
+/**
+ * One line of text, with escapes for control characters, and for the `::` and `##[` that start a CI runner's commands.
+ */
 export function printable(text: string): string {
   return text
     .replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, escaped)
@@ -15,6 +17,7 @@ export function printable(text: string): string {
     .replaceAll("##[", "#\\u0023[");
 }
 
+/** Writes a line to standard output. */
 export function print(text = ""): void {
   process.stdout.write(`${text}\n`);
 }
@@ -24,10 +27,12 @@ export async function printAll(pieces: Iterable<string>): Promise<void> {
   for (const piece of pieces) await new Promise((written) => process.stdout.write(piece, written));
 }
 
+/** Writes a line to standard error. */
 export function printError(text: string): void {
   process.stderr.write(`${text}\n`);
 }
 
+/** Writes a value to standard output as indented JSON. */
 export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2));
 }

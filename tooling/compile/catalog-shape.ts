@@ -18,6 +18,7 @@ interface CatalogEntries {
 /** The entries, or a sentence that says why there are none. */
 export type CatalogReading = CatalogEntries | string;
 
+/** Validates a catalog's default export. A faulty entry is left out, so that one run finds every fault. */
 export function readCatalog(exported: unknown): CatalogReading {
   const { groups = {}, tools, ...others } = isOrdinary(exported) ? exported : ({} as Record<string, unknown>);
   if (tools === undefined || Object.keys(others).length > 0) {

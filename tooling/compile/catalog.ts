@@ -12,8 +12,10 @@ import { messageOf } from "./words.ts";
 
 export { nameFaults } from "./catalog-shape.ts";
 
+/** The path of the catalog's entry in a project. */
 export const CATALOG = "catalog/index.ts";
 
+/** The valid groups and tools of a catalog, by their names. */
 export interface LoadedCatalog {
   readonly groups: ReadonlyMap<string, CatalogGroup>;
   readonly tools: ReadonlyMap<string, CatalogTool>;
@@ -23,6 +25,7 @@ export interface LoadedCatalog {
   readonly placeOf: (section: "groups" | "tools", name: string) => Place;
 }
 
+/** Stands in for a catalog that is absent, or cannot be loaded. */
 export const EMPTY_CATALOG: LoadedCatalog = {
   groups: new Map(),
   tools: new Map(),
@@ -30,6 +33,7 @@ export const EMPTY_CATALOG: LoadedCatalog = {
   placeOf: () => topOf(CATALOG),
 };
 
+/** Runs the catalog's code in a thread of its own, and reports what is wrong with its entries. */
 export async function loadCatalog(root: string, report: Report): Promise<LoadedCatalog> {
   const reading = await tryCatalog(root);
   if (typeof reading === "string") {

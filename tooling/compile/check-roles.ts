@@ -7,7 +7,10 @@ import type { Policy } from "./policy.ts";
 import { looseForm } from "./words.ts";
 import { placeIn } from "./yaml.ts";
 
-/** That the roles which are named exist is checked with the other references. */
+/**
+ * Reports reserved names, roles that extend themselves, and callers without a role. `checkReferences` reports roles
+ * that do not exist.
+ */
 export function checkRoles(policy: Policy, indexed: IndexedPolicy, report: Report): void {
   for (const [name, entry] of policy.roles) {
     if (RESERVED_ROLES.some((reserved) => reserved === looseForm(name)))

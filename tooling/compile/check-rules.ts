@@ -22,7 +22,7 @@ const UNRESOLVED = /.\/\/|(?:^|\/)\.\/|[^./]\/\.\.(?:\/|$)/;
 
 type Rule = Defined<ValidParts<Entry<"rules">>>;
 
-/** Every rule, and the argument names in the catalog's `destinations`. */
+/** Checks every rule, and the argument names in the catalog's `destinations`. */
 export function checkRules(policy: Policy, catalog: LoadedCatalog, report: Report): void {
   for (const [name, rule] of policy.rules) {
     const [effect, second] = EFFECTS.filter((each) => memberOf(rule.value, each));

@@ -19,7 +19,10 @@ import type { Policy } from "./policy.ts";
 import { approvals, worstZones, zoneOfProvider } from "./reach.ts";
 import { compileKnownDestinations, compileRoles, compileRules } from "./rules.ts";
 
-/** INVARIANT: equal meaning gives equal bytes, so defaults are filled in, and lists whose order means nothing are sorted. */
+/**
+ * Builds the compiled policy, with its revision. INVARIANT: equal meaning gives equal bytes, so defaults are filled in,
+ * and lists whose order means nothing are sorted.
+ */
 export function compile(policy: Policy, catalog: LoadedCatalog, environment: string | null): CompiledPolicy {
   const fallbackReach = policy.fallbackReach?.data ?? "direct";
   const content: Omit<CompiledPolicy, "format" | "revision"> = {

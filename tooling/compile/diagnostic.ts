@@ -1,6 +1,7 @@
 import { byText } from "./order.ts";
 import { type Place, positionOf } from "./source.ts";
 
+/** An error stops a build, a warning fails only `check --strict`, and a note fails nothing. */
 export type Severity = "error" | "warning" | "note";
 
 /** Every diagnostic's stable code, with its severity. */
@@ -44,6 +45,7 @@ const CODES = {
 } as const satisfies Record<string, Severity>;
 type Code = keyof typeof CODES;
 
+/** One thing to tell a policy's author, with its place and its fix. */
 export interface Diagnostic {
   severity: Severity;
   code: Code;
@@ -57,6 +59,7 @@ export interface Diagnostic {
   fix: string;
 }
 
+/** Records a diagnostic. Its severity follows from its code. */
 export type Report = (code: Code, place: Place, message: string, fix: string) => void;
 
 interface Collector {
@@ -65,6 +68,7 @@ interface Collector {
   diagnostics(): Diagnostic[];
 }
 
+/** Makes a `report` function, and a way to read what it was told. */
 export function collector(): Collector {
   const found = new Map<string, Diagnostic>();
   return {
@@ -94,7 +98,7 @@ export function collector(): Collector {
 const KEY =
   /(?<=\btg_)[\w-]{20,}|(?<=[?&](?:[\w.-]{0,40}(?:key|token|secret|password|signature)|auth|authorization|code|sig)=)[^\s&#"',}]+/gi;
 
-/** A key pasted into a policy by mistake is not repeated into a CI log. */
+/** A text with stars for any key in it, so that one pasted into a policy by mistake is not repeated into a CI log. */
 export function hideKeys(text: string): string {
   return text.replace(KEY, (key) => "*".repeat(key.length));
 }
@@ -104,6 +108,7 @@ export function mergeDiagnostics(lists: readonly Diagnostic[][]): Diagnostic[] {
   return [...new Map(lists.flat().map((diagnostic) => [JSON.stringify(diagnostic), diagnostic])).values()];
 }
 
+/** Whether any of the diagnostics is an error. */
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
   return diagnostics.some(({ severity }) => severity === "error");
 }

@@ -32,6 +32,7 @@ function fill({ key, value }: Member, text: string): Edit {
   return { ...key, start: key.end, end: key.end + colon, text: `: ${text}` };
 }
 
+/** The file with each edit's place replaced by its text. The places must not overlap. */
 export function applyEdits(source: Source, edits: readonly Edit[]): Source {
   let text = "";
   let done = 0;

@@ -6,6 +6,9 @@ import { topOf } from "./source.ts";
 import { didYouMean, nearestIn } from "./words.ts";
 import { readWrangler } from "./wrangler.ts";
 
+/**
+ * Reports a `chosen` environment that does not exist, stray YAML files, and environments that wrangler would not build.
+ */
 export function checkEnvironments(root: string, chosen: string | undefined, report: Report): void {
   const names = environmentsOf(root);
   if (chosen !== undefined && !names.includes(chosen)) {

@@ -6,17 +6,22 @@ import { byText } from "./order.ts";
 import { readSource, type Source, topOf } from "./source.ts";
 import { messageOf } from "./words.ts";
 
+/** The folder of the base policy. Like the next two, it is relative to the project. */
 export const POLICY = "policy";
+/** The folder of the policy's tests, which is no part of the policy. */
 export const TESTS = "policy/tests";
+/** The folder that holds one folder for each environment. */
 export const ENVIRONMENTS = "policy/environments";
 
 /** An editor's lock file, or the metadata that macOS leaves on foreign disks. */
 const LOCK_OR_METADATA = /^\.[#_]/;
 
+/** Whether a file of this name is read as YAML. */
 export function isYaml(name: string): boolean {
   return /\.ya?ml$/i.test(name) && !LOCK_OR_METADATA.test(name);
 }
 
+/** Whether a path leads to a folder, through any links. */
 export function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
@@ -37,7 +42,7 @@ const refuse: OnUnreadable = (path, error) => {
   throw new Error(`${path} cannot be read: ${messageOf(error)}.`);
 };
 
-/** Reports each such path as an error. */
+/** A listener that reports each unreadable path as an error. */
 export function reportUnreadable(report: Report): OnUnreadable {
   return (path, error) =>
     report("unreadable-file", topOf(path), `${path} cannot be read: ${messageOf(error)}.`, "Repair or remove it.");
@@ -86,6 +91,7 @@ function mayBeFolder(parent: string, name: string): boolean {
   return existsSync(path) ? isFolder(path) : !LOCK_OR_METADATA.test(name);
 }
 
+/** The YAML files at any depth of a folder, in order. One that cannot be read is reported. */
 export function readYamlFiles(root: string, folder: string, report: Report): Source[] {
   return listFiles(root, folder, isYaml, reportUnreadable(report)).flatMap((path) => {
     try {
@@ -104,7 +110,10 @@ export function readYamlFiles(root: string, folder: string, report: Report): Sou
   });
 }
 
-/** One that cannot be read counts, so that loading it fails. `checkEnvironments` reports if none can be listed. */
+/**
+ * The names of a project's environments. One that cannot be read counts, so that loading it fails. `checkEnvironments`
+ * reports if none can be listed.
+ */
 export function environmentsOf(root: string): string[] {
   return entriesOfEnvironments(root, () => {}).filter((name) => mayBeFolder(join(root, ENVIRONMENTS), name));
 }

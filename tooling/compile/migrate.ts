@@ -11,6 +11,7 @@ interface Migration {
   readonly providers: { provider: string; zone: Zone; file: string; line: number }[];
 }
 
+/** One file's text with the zones added, and the providers that got one. Nothing is written. */
 export function planMigration(before: Source, report: Report): Migration {
   const withoutZone = [...readPolicy([before], report).providers]
     .filter(([, entry]) => entry.data.zone === undefined)

@@ -5,12 +5,12 @@ export function byText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** Entries, by their names. */
+/** Entries in the order of their names. */
 export function sortedByName<T>(entries: Iterable<[string, T]>): [string, T][] {
   return [...entries].sort(([a], [b]) => byText(a, b));
 }
 
-/** Names, each once. */
+/** Names in order, each once. */
 export function sorted(names: Iterable<string> = []): string[] {
   return [...new Set(names)].sort(byText);
 }

@@ -12,6 +12,7 @@ import { dirname, join } from "node:path";
 import type { CompiledPolicy } from "../../schemas/compiled.ts";
 import { workerEntry } from "./entry.ts";
 
+/** Where `toolgate build` writes the compiled policy. */
 export const OUTPUT = ".toolgate/policy.json";
 
 /** Replaces a file in one step, so that no reader sees half of it. An unchanged file is left alone, and wakes no watcher. */

@@ -19,6 +19,7 @@ export interface Defined<T> extends Member {
   readonly data: T;
 }
 
+/** The settings and entries of all files together, each with its place. */
 export type Policy = { [S in SettingName]?: Defined<PolicyFile[S]> } & {
   [S in SectionName]: Map<string, Defined<ValidParts<Entry<S>>>>;
 };

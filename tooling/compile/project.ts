@@ -25,6 +25,7 @@ export interface Project {
   readonly indexed: IndexedPolicy;
 }
 
+/** What comes of compiling one environment. */
 export interface Loaded {
   readonly diagnostics: Diagnostic[];
   /** Absent if there is an error. */
@@ -62,11 +63,15 @@ export async function openProject(root: string): Promise<(environment?: string) 
   };
 }
 
+/** Compiles a project for one environment, or for the base. */
 export async function loadProject(root: string, environment?: string): Promise<Loaded> {
   return (await openProject(root))(environment);
 }
 
-/** Compiles even a faulty policy, since the warnings need the gate. The caller discards it if there are errors. */
+/**
+ * Compiles a policy, and runs every check on it. It compiles even a faulty one, since the warnings need the gate, so
+ * the caller must discard it if there are errors.
+ */
 export function assemble(policy: Policy, catalog: LoadedCatalog, environment: string | null, report: Report): Project {
   const indexed = indexPolicy(compile(policy, catalog, environment));
   if (JSON.stringify(indexed.compiled).length > LARGEST_POLICY) {

@@ -13,7 +13,7 @@ export interface WorstZone extends Way {
   readonly zone: Zone;
 }
 
-/** A provider that is not judged, or not defined, is in the least trusted zone. */
+/** A provider's zone. One that has none, or is not defined, is in the least trusted. */
 export function zoneOfProvider(policy: Policy, provider: string | undefined): Zone {
   return policy.providers.get(provider ?? "")?.data.zone ?? DEFAULT_ZONE;
 }

@@ -15,7 +15,7 @@ function checkEach(check: Check, entry: Member, field: string, names: readonly (
   for (const name of names) if (name !== undefined) check(name, placeIn(entry, field, name));
 }
 
-/** What the policy itself must define. */
+/** Reports each provider, configuration, skill or role that is named and not defined. */
 export function checkReferences(policy: Policy, report: Report): void {
   function defined(kind: "provider" | "configuration" | "skill" | "role"): Check {
     const entries = policy[`${kind}s`];
@@ -61,7 +61,7 @@ export function checkReferences(policy: Policy, report: Report): void {
   }
 }
 
-/** A key must say who is calling, and under which name. */
+/** Reports a key that stands twice, since a key must say who is calling, and under which name. */
 export function checkKeys(policy: Policy, report: Report): void {
   const owners = new Map<string, string>();
   for (const [caller, entry] of policy.callers) {
@@ -86,7 +86,10 @@ function groupsOf(catalog: LoadedCatalog): Set<string> {
   return new Set([...catalog.groups.keys(), ...Array.from(catalog.tools.values(), (tool) => tool.group)]);
 }
 
-/** A name that the catalog lacks is inert. That is proper use, unless it looks like a slip. */
+/**
+ * Reports groups, tools and labels that the catalog lacks. Such a name has no effect, which is only a note unless it
+ * looks like a slip.
+ */
 export function checkCatalogNames(policy: Policy, catalog: LoadedCatalog, report: Report): void {
   const aliases = new Map(
     [...catalog.tools].flatMap(([name, tool]) => (tool.aliases ?? []).map((alias) => [alias, name])),
@@ -133,7 +136,7 @@ export function checkCatalogNames(policy: Policy, catalog: LoadedCatalog, report
     checkEach(group, entry, "allowedGroups", entry.data.allowedGroups);
 }
 
-/** No name may belong to two tools. */
+/** Reports an alias that is no valid name, or that belongs to two tools. */
 export function checkAliases(catalog: LoadedCatalog, report: Report): void {
   const owners = new Map(Array.from(catalog.tools.keys(), (name) => [name, name]));
   for (const [name, { aliases = [] }] of catalog.tools) {
@@ -153,7 +156,7 @@ export function checkAliases(catalog: LoadedCatalog, report: Report): void {
   }
 }
 
-/** An upstream's name must lead to one tool. A server that the policy lacks may be added later. */
+/** Reports two tools with one name on an MCP server, and notes each server that the policy lacks. */
 export function checkMcpNames(policy: Policy, catalog: LoadedCatalog, report: Report): void {
   const owners = new Map<string, string>();
   const missing = new Set<string>();

@@ -16,7 +16,10 @@ export function compileRoles(policy: Policy): CompiledRole[] {
   }));
 }
 
-/** A rule whose `unless` could never hold loses it, so that it is known to apply always. */
+/**
+ * The rules, in the order of their names. A rule whose `unless` could never hold loses it, so that it is known to apply
+ * always.
+ */
 export function compileRules(policy: Policy): CompiledRule[] {
   return sortedByName(policy.rules).map(([name, { data }]) => {
     const { tools, groups, configurations } = data.deny ?? data.ask ?? {};
@@ -76,7 +79,7 @@ export function whyNoValueFits(matchers: CompiledMatchers): string | undefined {
   return undefined;
 }
 
-/** Undefined if the policy has none. */
+/** The setting `knownDestinations`, sorted, with hosts and domains in lower case. Undefined if the policy has none. */
 export function compileKnownDestinations({ knownDestinations }: Policy): KnownDestinations | undefined {
   const { mailDomains = [], hosts = [], values = {} } = knownDestinations?.data ?? {};
   return (

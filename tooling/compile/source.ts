@@ -1,12 +1,14 @@
 /** Text files and places in them. */
 import { readFileSync, statSync } from "node:fs";
 
+/** A file's text. */
 export interface Source {
   /** As shown to people: relative to the project, with forward slashes. */
   readonly path: string;
   readonly text: string;
 }
 
+/** A stretch of a file, by offsets into its text. */
 export interface Place {
   readonly source: Source;
   readonly start: number;
@@ -17,12 +19,16 @@ type Encoding = "utf-8" | "utf-16le" | "utf-16be";
 
 const LARGEST_FILE = 16 * 1024 * 1024;
 
-/** YAML's own rule: a byte-order mark, or else the zero byte beside the first ASCII character. */
+/**
+ * The encoding of a file, by YAML's own rule: a byte-order mark, or else the zero byte beside the first ASCII
+ * character.
+ */
 export function encodingOf(bytes: Uint8Array): Encoding {
   if ((bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0)) return "utf-16le";
   return (bytes[0] === 0xfe && bytes[1] === 0xff) || bytes[0] === 0 ? "utf-16be" : "utf-8";
 }
 
+/** Reads and decodes `file`, which people know as `path`. It throws if the file is too large. */
 export function readSource(file: string, path: string): Source {
   if (statSync(file).size > LARGEST_FILE) throw new Error(`it is larger than ${LARGEST_FILE / 2 ** 20} MiB`);
   const bytes = readFileSync(file);
@@ -50,7 +56,7 @@ export function masked({ source, start, end }: Place): Place {
 
 const lineStarts = new WeakMap<Source, number[]>();
 
-/** Lines and columns count from 1. */
+/** Where a place starts, with the text of that line. Lines and columns count from 1. */
 export function positionOf({ source, start }: Place): { line: number; column: number; text: string } {
   let starts = lineStarts.get(source);
   if (!starts) {
@@ -69,7 +75,7 @@ export function positionOf({ source, start }: Place): { line: number; column: nu
   return { line: low + 1, column: start - from + 1, text };
 }
 
-/** `policy/providers.yaml:12` */
+/** A place for people to read, such as `policy/providers.yaml:12`. */
 export function fileAndLine(place: Place): string {
   return `${place.source.path}:${positionOf(place).line}`;
 }

@@ -13,7 +13,10 @@ const LONGEST_SECONDS = 120;
 /** The exit code of a thread whose top-level await can no longer settle. */
 const UNSETTLED_AWAIT = 13;
 
-/** `entry` has no extension. Rejects if the module throws, exits or does not answer in time. */
+/**
+ * Runs the module `entry`, named without its extension, and resolves to its answer. Rejects if the module throws, exits
+ * or does not answer in time.
+ */
 export async function askThread<Answer>(entry: URL, workerData: unknown): Promise<Answer> {
   const thread = startThread(fileURLToPath(entry) + extname(import.meta.url), workerData);
   // Standard output may be JSON, a protocol or the log.

@@ -16,6 +16,9 @@ import { approvalsWithHost, type WorstZone, worstZones, zoneWithHost } from "./r
 import { count } from "./words.ts";
 import { memberOf, placeIn } from "./yaml.ts";
 
+/**
+ * Warns where a blank means more than it seems to: a provider without a zone, empty `allowedGroups`, an empty skill.
+ */
 export function warnOfDefaults(policy: Policy, report: Report): void {
   for (const [name, entry] of policy.providers) {
     if (entry.value.kind === "list" || entry.value.kind === "text") continue;
@@ -35,6 +38,7 @@ export function warnOfDefaults(policy: Policy, report: Report): void {
   }
 }
 
+/** Warns of fallbacks that lower a configuration's ceiling, or that lead to a zone which it does not count. */
 export function warnOfFallbacks(policy: Policy, indexed: IndexedPolicy, report: Report): void {
   const zones = worstZones(policy, indexed.compiled.fallbackReach);
   const chained = policy.fallbackReach?.data ? zones : worstZones(policy, "chained");

@@ -2,7 +2,7 @@
 import { distance } from "fastest-levenshtein";
 import { quote } from "../../functions/error.ts";
 
-/** `external-eu`, `External EU` and `externalEu` are one word. */
+/** A word without its case and punctuation, so that `external-eu`, `External EU` and `externalEu` are one. */
 export function looseForm(word: string): string {
   return word
     .normalize("NFKC")
@@ -44,20 +44,22 @@ function isSwap(a: string, b: string): boolean {
   return [...a].sort().join("") === [...b].sort().join("");
 }
 
+/** A fix that suggests the name `near` or, without one, says `otherwise`. */
 export function didYouMean(near: string | undefined, otherwise: string): string {
   return near === undefined ? otherwise : `Did you mean ${quote(near)}?`;
 }
 
-/** `1 tool`, `14 tools` */
+/** An amount with its noun, such as `1 tool` or `14 tools`. */
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-/** `a, b, c and 9 more` */
+/** At most `most` of the names, as in `a, b, c and 9 more`. */
 export function shortList(names: readonly string[], most = 8): string {
   return names.length <= most ? names.join(", ") : `${names.slice(0, most).join(", ")} and ${names.length - most} more`;
 }
 
+/** The message of whatever was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -15,6 +15,7 @@ import { quote } from "../../functions/error.ts";
 import type { Report } from "./diagnostic.ts";
 import { fileAndLine, type Place, type Source, topOf } from "./source.ts";
 
+/** A YAML value with its place. Every scalar is text, as it was typed. */
 export type Node = { readonly place: Place } & (
   | { readonly kind: "empty" }
   | { readonly kind: "text"; readonly text: string; readonly quoted?: boolean }
@@ -22,6 +23,7 @@ export type Node = { readonly place: Place } & (
   | { readonly kind: "map"; readonly members: ReadonlyMap<string, Member>; readonly flow: boolean }
 );
 
+/** One key of a map, with its value. */
 export interface Member {
   readonly key: Place;
   readonly value: Node;
@@ -50,6 +52,7 @@ const TEXT_TAG = "tag:yaml.org,2002:str";
 
 class TooLarge extends Error {}
 
+/** Parses a file's documents, and reports its syntax errors. */
 export function parseYaml(source: Source, report: Report, options: YamlOptions = {}): Parsed {
   let broken = false;
   const fault: Report = (...details) => {
@@ -115,7 +118,7 @@ function joinFrom(text: string, start: number): string {
   return closed ? text.slice(0, start) + rest : text;
 }
 
-/** A policy or test file. One that says nothing may have been cut short, so it gets a warning. */
+/** Parses a policy or test file. One that says nothing may have been cut short, so it gets a warning. */
 export function parseOwnFile(source: Source, report: Report): Parsed {
   const parsed = parseYaml(source, report);
   if (parsed.documents.length === 0 && !parsed.broken)
@@ -200,11 +203,13 @@ function convertDocument(source: Source, root: ParsedNode | null, report: Report
   return convert(root, topOf(source));
 }
 
+/** Reports that `what` is defined in two places. */
 export function reportDuplicate(report: Report, what: string, first: Place, second: Place): void {
   const message = `${what} is defined twice: at ${fileAndLine(first)} and at ${fileAndLine(second)}.`;
   report("duplicate", second, message, "Keep one of the two, or rename one.");
 }
 
+/** A map's member of this name. What is no map has none. */
 export function memberOf(node: Node | undefined, name: string): Member | undefined {
   return node?.kind === "map" ? node.members.get(name) : undefined;
 }

@@ -7,6 +7,7 @@ import { escaped } from "../../functions/error.ts";
 import { replaceFile } from "../compile/output.ts";
 import { encodeLike, readSource, type Source } from "../compile/source.ts";
 
+/** One way in which the router or the server differs from what was imported before. */
 export interface Change {
   readonly change: "added" | "changed" | "removed";
   readonly kind: "setting" | "provider" | "configuration" | "tool";
@@ -14,6 +15,7 @@ export interface Change {
   readonly detail?: string;
 }
 
+/** The changes that an import has found, and the files that it would write. */
 export interface Plan {
   readonly changes: readonly Change[];
   readonly files: readonly Source[];
@@ -21,12 +23,15 @@ export interface Plan {
   readonly notes: readonly string[];
 }
 
+/** The text of a `catalog/index.ts` without tools. */
 export const EMPTY_INDEX = "export default {\n  tools: {\n  },\n};\n";
 
+/** A file of the project, unless there is none. */
 export function readIfPresent(root: string, path: string): Source | undefined {
   return existsSync(join(root, path)) ? readSource(join(root, path), path) : undefined;
 }
 
+/** Writes files of the project. One that exists keeps its encoding. */
 export function writeSources(root: string, files: readonly Source[]): void {
   for (const { path, text } of files) {
     const file = join(root, path);
@@ -34,11 +39,12 @@ export function writeSources(root: string, files: readonly Source[]): void {
   }
 }
 
-/** Tells apart names that would otherwise read the same. */
+/** Ten hex digits of a text's hash, to tell apart names that would otherwise read the same. */
 export function shortHash(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 10);
 }
 
+/** The wanted name or, if that is taken, the first free one of `NAME-2`, `NAME-3` and so on. */
 export function freeName(wanted: string, isTaken: (name: string) => boolean): string {
   let name = wanted;
   for (let suffix = 2; isTaken(name); suffix++) name = `${wanted}-${suffix}`;

@@ -7,12 +7,16 @@ import { replaceFile } from "../compile/output.ts";
 import { messageOf } from "../compile/words.ts";
 import { absoluteSpecifier, ownSpecifier, PACKAGE_ROOT } from "./origin.ts";
 
+/** The options of `toolgate init`. `from` is the git URL or tarball to take toolgate from. */
 export interface InitSettings {
   readonly from?: string;
 }
 
 const TEMPLATE = "tooling/init/template";
 
+/**
+ * Writes each of the template's files that the folder lacks. `dependency` is where the repository takes toolgate from.
+ */
 export function createRepository(
   folder: string,
   { from }: InitSettings,

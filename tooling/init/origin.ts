@@ -1,4 +1,4 @@
-/** The package is not on npm, so a new repository depends on it the way this copy was installed. */
+/** Where this copy of toolgate came from. The package is not on npm, so a new repository depends on the same source. */
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -18,7 +18,7 @@ function read(path: string): Manifest {
   return existsSync(path) ? JSON.parse(readFileSync(path, "utf8").replace(/^\ufeff/, "")) : {};
 }
 
-/** An npm dependency specifier. A path in it is absolute. */
+/** The npm dependency specifier by which this copy of toolgate was installed. A path in it is absolute. */
 export function ownSpecifier(): string {
   const at = PACKAGE_ROOT.indexOf("node_modules");
   if (at === -1) return `file:${PACKAGE_ROOT}`;
@@ -31,6 +31,7 @@ export function ownSpecifier(): string {
   return absoluteSpecifier(specifier, owner);
 }
 
+/** An npm dependency specifier, with any path in it resolved against the folder `from`. */
 export function absoluteSpecifier(specifier: string, from: string): string {
   if (specifier.startsWith("file://")) return `file:${fileURLToPath(specifier)}`;
   const isPath = specifier.startsWith("file:") || existsSync(resolve(from, specifier));

@@ -11,6 +11,7 @@ function forEditors(schema: z.core.$ZodType): object {
   return { ...z.toJSONSchema(schema, { target: "draft-7" }), patternProperties: { "^x-": true } };
 }
 
+/** The text of each file, by its path. */
 export function generatedFiles(): Map<string, string> {
   const documents = {
     "policy.schema.json": forEditors(policyFileSchema),

@@ -30,6 +30,7 @@ type Message =
   Anthropic.MessageParam | Anthropic.Message | Anthropic.Beta.BetaMessageParam | Anthropic.Beta.BetaMessage;
 type Block = Held<Message, "content">;
 
+/** One check for each list of names. It is exported only so that the compiler does not call it unused. */
 export type Checks = [
   Knows<keyof typeof CHAT_ROLES, ChatCompletionMessageParam["role"]>,
   Knows<(typeof CHAT_CALLS)[number], ChatCompletionMessageToolCall["type"]>,

@@ -7,6 +7,7 @@ export interface Finding {
   readonly message: string;
 }
 
+/** A finding about the line on which a place starts. */
 export function finding(place: Place, message: string): Finding {
   return { file: place.source.path, line: positionOf(place).line, message };
 }

@@ -5,6 +5,7 @@ import type { Project } from "../compile/project.ts";
 import { type Place, topOf } from "../compile/source.ts";
 import { memberOf, placeIn } from "../compile/yaml.ts";
 
+/** The place of an entry, or of a field or a list item in it. Undefined if the policy has no such entry. */
 export function placeOfEntry(
   { policy }: Project,
   section: SectionName,
@@ -16,6 +17,7 @@ export function placeOfEntry(
   return entry && placeIn(entry, field, item);
 }
 
+/** The place of a top-level setting, if the policy states it. */
 export function placeOfSetting({ policy }: Project, setting: SettingName): Place | undefined {
   return policy[setting]?.key;
 }
@@ -32,5 +34,5 @@ export function placeOfOverride({ policy }: Project, configuration: string): Pla
   return memberOf(policy.configurations.get(configuration)?.value, "enforcement")?.key;
 }
 
-/** For a default, which no line states. */
+/** The place of a default, which no line states. */
 export const NOWHERE: Place = topOf(POLICY);

@@ -6,7 +6,7 @@ import type { JsonObject } from "../../functions/json/value.ts";
 import { RESERVED_ROLES } from "../../schemas/vocabulary.ts";
 import { looseForm } from "../compile/words.ts";
 
-/** Once one of the last three is given, the others count as empty. With none of them, the scenario is about all calls. */
+/** With none of `arguments`, `after` and `said`, it is about all calls. Once one is given, the others count as empty. */
 interface Scenario {
   /** The policy's roles, `user` or `admin`. */
   readonly roles: readonly string[];
@@ -18,7 +18,9 @@ interface Scenario {
   readonly said?: string | undefined;
 }
 
-/** `user` and `admin` are forgiven their spelling, like other fixed choices. The policy's own names are not. */
+/**
+ * The role that a typed name stands for. `user` and `admin` may be spelt loosely, but the policy's own names may not.
+ */
 export function roleMeant(name: string): string {
   return RESERVED_ROLES.find((reserved) => reserved === looseForm(name)) ?? name;
 }

@@ -14,7 +14,10 @@ interface Bridge {
   answered(): Promise<unknown>;
 }
 
-/** `send` makes one request to the route, and `write` gives the client one line. */
+/**
+ * Serves the client that writes to `input`. `send` makes one request to the route, and `write` gives the client one
+ * line.
+ */
 export function bridge(
   input: Readable,
   write: (line: string) => void,

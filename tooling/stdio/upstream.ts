@@ -16,8 +16,8 @@ interface Open {
 const HEADERS = { "content-type": "text/event-stream", "mcp-session-id": "stdio" };
 
 /**
- * `onNoise` hears the lines of the server's output that are no messages. `ended` resolves to a sentence about the
- * server's end, once every open request has that as its answer.
+ * Makes a `fetch` that talks to the child. `onNoise` hears the lines of the server's output that are no messages.
+ * `ended` resolves to a sentence about the server's end, once every open request has that as its answer.
  */
 export function asUpstream(
   child: Child,

@@ -12,7 +12,7 @@ type ForAllTools = (request: {
   messages: ModelMessage[];
 }) => Status | PromiseLike<Status>;
 
-/** The setting of version 7. */
+/** The type of version 7's setting `toolApproval`. */
 export type ToolApproval = ForAllTools | Record<string, Status | ForOneTool>;
 
 /** A tool's `needsApproval` that asks where the gate or the app would, but never about a call that is denied. */
@@ -27,7 +27,10 @@ export function guardNeedsApproval(toolName: string, tool: Tool, steps: Steps): 
   };
 }
 
-/** The same for `toolApproval`. The app's `denied` stands, and its `approved` is not a person's yes. */
+/**
+ * A `toolApproval` that asks where the gate or the app would. The app's `denied` stands, and its `approved` is not a
+ * person's yes.
+ */
 export function guardToolApproval(own: ToolApproval | undefined, tools: ToolSet, steps: Steps): ToolApproval {
   async function withGate(status: Status, call: ToolCall): Promise<Status> {
     const { type, reason } = typeof status === "object" ? status : { type: status, reason: undefined };

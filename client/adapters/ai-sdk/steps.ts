@@ -37,7 +37,7 @@ export interface Steps {
 }
 
 /**
- * `isSigned` says that the SDK checks the signature of each question that comes back with a yes.
+ * Makes an empty record of steps. `isSigned` says that the SDK checks the signature of each question that comes back with a yes.
  * `resumed` gives the step that stands in for one of an earlier run, from the messages up to its end.
  */
 export function trackSteps(guard: Guard, isSigned: boolean, resumed: (messages?: ModelMessage[]) => Step): Steps {

@@ -45,7 +45,7 @@ interface Recorded {
   readonly sources: readonly Source[] | undefined;
 }
 
-/** Records that on the model's message. */
+/** Writes what is known of a model call into the metadata of the message that it wrote. */
 export function recordOn(message: AIMessage, { configuration, isOutput, sources }: Recorded): void {
   message.response_metadata = {
     ...message.response_metadata,
@@ -89,7 +89,7 @@ export function isPersonsAnswer(message: BaseMessage): boolean {
   return message.additional_kwargs?.lc_source === PERSONS_MARK;
 }
 
-/** Takes that mark off whatever a tool returns: a message, or a command with messages. */
+/** Takes the mark of a person's answer off whatever a tool returns: a message, or a command with messages. */
 export function withoutPersonsMark<T>(returned: T): T {
   const { update } = returned as { update?: unknown };
   // A command's update is an object, or a list of its entries.

@@ -17,7 +17,7 @@ interface State {
   readonly _currentStep?: { type: string };
 }
 
-/** The conversation of a run whose items now read as `kept`. The memory takes them in. */
+/** Takes a run's latest items, `kept`, into its memory. Returns the conversation that its calls are decided on. */
 export function remember(memory: Memory, kept: Conversation): Conversation {
   const words = kept.filter(isPrincipalText);
   memory.words ??= words;

@@ -24,7 +24,7 @@ const PLAIN_REFUSAL = "Tool execution was not approved.";
 /** A note that names an agent in plain words, such as `{"assistant":"Billing desk (EU)"}`. */
 const PLAIN_HANDOFF = /^\{"assistant":"([\p{L}\p{M}\p{N} _&'’.,()/+-]+)"\}$/u;
 
-/** Starts with no refusals. It keeps those that it meets, so that later runs replay them alike. */
+/** Makes the notes of one runner. It keeps the refusals that it meets, so that later runs replay them alike. */
 export function recogniseNotes(agents: Agents): Notes {
   const refusals = new Map<string, string>();
 

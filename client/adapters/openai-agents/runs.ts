@@ -20,7 +20,7 @@ export interface Runs {
   find(context: RunContext, agent: Agent): Run | undefined;
 }
 
-/** Starts with no runs. */
+/** Makes an empty set of runs. */
 export function trackRuns(): Runs {
   const runs = new WeakMap<RunContext, Set<Run>>();
   return {

@@ -35,7 +35,7 @@ interface Checked {
   readonly pauses?: Run;
 }
 
-/** `namespace.name` for a tool in a namespace. */
+/** A tool's name in the catalog, which is `namespace.name` for one in a namespace. */
 export function nameOf(tool: Tool): string {
   return getToolSearchRuntimeToolKey(tool) ?? tool.name;
 }

@@ -11,7 +11,7 @@ type AuditOptions = Options & { user?: string; tool?: string; since?: string; un
 /** Rows are held until there are this many, so that a table's columns line up. */
 const PAGE = 1000;
 
-/** `toolgate audit` */
+/** `toolgate audit`: lists what the decision logs show as denied, withheld, asked or approved. */
 export async function audit({ format, user, tool, since, until }: AuditOptions, logs: string[]): Promise<number> {
   const search = searcher({ user, tool, ...periodOf(since, until) });
   requireLogs(logs);

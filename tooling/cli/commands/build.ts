@@ -6,6 +6,7 @@ import type { Options } from "../command.ts";
 import { renderDiagnostics } from "../render/diagnostics.ts";
 import { print, printError, printJson } from "../terminal.ts";
 
+/** `toolgate build`: writes the compiled policy. */
 export async function build({ root, env, format }: Options): Promise<number> {
   const { project, diagnostics } = await loadProject(root, env);
   if (!project) throw new Faulty(diagnostics);

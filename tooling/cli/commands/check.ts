@@ -3,6 +3,7 @@ import { openProject } from "../../compile/project.ts";
 import { chosenEnvironments, type Options } from "../command.ts";
 import { printDiagnostics } from "../render/diagnostics.ts";
 
+/** `toolgate check`: prints the diagnostics, and writes nothing. */
 export async function check(options: Options & { strict?: boolean }): Promise<number> {
   const load = await openProject(options.root);
   const diagnostics = mergeDiagnostics(chosenEnvironments(options).map((environment) => load(environment).diagnostics));

@@ -15,6 +15,7 @@ interface DiffOptions extends Options {
   readonly accept?: string[];
 }
 
+/** `toolgate diff`: compares the working tree with a git ref or a folder. */
 export async function diff({ root, env, format, base, baseDir, failOn, accept = [] }: DiffOptions): Promise<number> {
   if (baseDir !== undefined && !isFolder(baseDir)) throw new Failure(`--base-dir: there is no folder ${baseDir}.`, 2);
   const compare = (folder: string): ReturnType<typeof compareFolders> => compareFolders(folder, root, env);

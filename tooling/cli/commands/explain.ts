@@ -21,7 +21,7 @@ type ExplainOptions = Options & {
 
 const REASONS = new Map(CONDITIONS.map(({ name, reason }) => [name, reason]));
 
-/** `toolgate explain` */
+/** `toolgate explain`: shows every condition of one decision, and the edits that would allow the tool. */
 export async function explain(options: ExplainOptions, name: string, tool: string): Promise<number> {
   const project = await requireProject(options);
   const roles = [...(options.role ?? []), ...(options.admin ? ["admin"] : [])];

@@ -12,6 +12,7 @@ import {
 import { type Options, requireProject } from "../command.ts";
 import { colour, print, printable, printError, printJson } from "../terminal.ts";
 
+/** `toolgate impact`: replays decision logs as if every configuration enforced. */
 export async function impact(options: Options, logs: string[]): Promise<number> {
   requireLogs(logs);
   const { indexed } = await requireProject(options);

@@ -12,7 +12,7 @@ type McpOptions = ImportOptions & { header?: string[]; timeout?: number };
 
 const DEFAULT_SECONDS = 30;
 
-/** `toolgate import mcp` */
+/** `toolgate import mcp`: writes a server's tools to the catalog. */
 export async function importMcp(options: McpOptions, server: string, source: string[]): Promise<number> {
   const { root, check } = options;
   checkServerName(server);

@@ -4,9 +4,10 @@ import type { Plan } from "../../import/plan.ts";
 import type { Options } from "../command.ts";
 import { print, printable, printJson } from "../terminal.ts";
 
+/** The options of both import commands. */
 export type ImportOptions = Options & { check?: boolean };
 
-/** Returns the exit code. `next` is a last line, on what to do now. */
+/** Prints a plan, and returns the exit code. `next` is a last line, on what to do next. */
 export function reportImport(
   { format, check = false }: ImportOptions,
   { changes, files, notes }: Plan,

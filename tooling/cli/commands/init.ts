@@ -3,6 +3,7 @@ import { createRepository, type InitSettings } from "../../init/init.ts";
 import type { Options } from "../command.ts";
 import { print, printable, printJson, shellWord } from "../terminal.ts";
 
+/** `toolgate init`: makes a team's own policy repository. */
 export async function init({ root, format, ...settings }: Options & InitSettings, dir: string): Promise<number> {
   const folder = resolve(root, dir);
   const { created, kept, dependency } = createRepository(folder, settings);

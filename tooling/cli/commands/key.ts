@@ -6,12 +6,16 @@ import { Failure } from "../../failure.ts";
 import type { Options } from "../command.ts";
 import { print, printJson } from "../terminal.ts";
 
-/** 256 random bits, so a plain hash is safe to keep in git. The prefix lets secret scanners find a leaked key. */
+/**
+ * A new key with its hash. It has 256 random bits, so a plain hash is safe to keep in git. The prefix lets secret
+ * scanners find a leaked key.
+ */
 export async function makeKey(): Promise<{ key: string; hash: string }> {
   const key = `tg_${randomBytes(32).toString("base64url")}`;
   return { key, hash: await sha256(key) };
 }
 
+/** `toolgate key`: prints a new caller key, and the hash that goes into the policy. */
 export async function key({ root, env, format }: Options): Promise<number> {
   if (env !== undefined && !environmentsOf(root).includes(env))
     throw new Failure(`There is no environment ${quote(env)}.`);

@@ -6,7 +6,7 @@ import { type Options, requireProject } from "../command.ts";
 import { asCsv, asMarkdown, asTable } from "../render/table.ts";
 import { print, printJson } from "../terminal.ts";
 
-/** `toolgate matrix` */
+/** `toolgate matrix`: prints each tool's outcome in each configuration. */
 export async function matrix(options: Options): Promise<number> {
   const { indexed } = await requireProject(options);
   const [configurations, tools] = [[...indexed.configurations.values()], [...indexed.tools.values()]];

@@ -20,6 +20,7 @@ import { makeKey } from "./key.ts";
 /** How long replies that are due may still take, once the client or the server has gone. */
 const LAST_REPLIES_MILLISECONDS = 5_000;
 
+/** Starts the server, and is the gateway in front of it until the client or the server ends. */
 export async function mcp(
   options: Options & { role?: string[] },
   configuration: string,

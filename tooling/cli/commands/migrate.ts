@@ -11,6 +11,7 @@ import { Failure, Faulty } from "../../failure.ts";
 import type { Options } from "../command.ts";
 import { print, printable, printJson } from "../terminal.ts";
 
+/** `toolgate migrate`: gives each provider without a zone one. */
 export async function migrate({ root, env, format, write = false }: Options & { write?: boolean }): Promise<number> {
   const { report, diagnostics } = collector();
   checkEnvironments(root, env, report);

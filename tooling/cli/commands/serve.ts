@@ -26,6 +26,7 @@ interface ServeOptions extends Options {
   readonly rateLimit?: number;
 }
 
+/** `toolgate serve`: runs the gate on Node until it is told to stop. SIGHUP reloads the policy. */
 export async function serve(options: ServeOptions): Promise<number> {
   const { root, env, format, host, port, publicUrl, compiled: file, rateLimit } = options;
   // Node takes an empty host, as from an unset shell variable, to mean every address.

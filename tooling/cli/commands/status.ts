@@ -5,6 +5,7 @@ import { Failure } from "../../failure.ts";
 import { type Options, requireProject } from "../command.ts";
 import { print, printable, printJson } from "../terminal.ts";
 
+/** `toolgate status`: compares a running gate's revision with the working tree's, and shows its emergency stop. */
 export async function status(options: Options & { key?: string }, url: string): Promise<number> {
   if (!isSafeUrl(url)) throw new Failure("The URL must be https, or http on loopback, since it is sent a key.", 2);
   const key = options.key?.trim();

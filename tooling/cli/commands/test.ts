@@ -11,6 +11,7 @@ import { renderDiagnostic } from "../render/diagnostics.ts";
 import { annotation } from "../render/github.ts";
 import { colour, print, printable, printJson } from "../terminal.ts";
 
+/** `toolgate test`: runs the examples and invariants in `policy/tests/`. */
 export async function test(options: Options): Promise<number> {
   const { root, format } = options;
   const { report, diagnostics } = collector();

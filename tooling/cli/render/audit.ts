@@ -93,6 +93,7 @@ const json: Layout = {
   end: (summary) => `\n  ],${JSON.stringify(summary, null, 2).slice(1)}\n`,
 };
 
+/** The layout for a format. Any but CSV and JSON is a table. */
 export function layoutOf(format: Format): Layout {
   return format === "csv" ? csv : format === "json" ? json : table;
 }

@@ -11,6 +11,7 @@ const PAINT: Readonly<Record<Severity, (text: string) => string>> = {
   note: colour.cyan,
 };
 
+/** One diagnostic: its message, the line at fault with a caret under it, and the fix. */
 export function renderDiagnostic({
   severity,
   code,
@@ -42,10 +43,12 @@ function tally(diagnostics: readonly Diagnostic[]): string {
   return `${count(amount("error"), "error")}, ${count(amount("warning"), "warning")}`;
 }
 
+/** Each diagnostic, and then the count of errors and warnings. */
 export function renderDiagnostics(diagnostics: readonly Diagnostic[]): string {
   return [...diagnostics.map(renderDiagnostic), `${tally(diagnostics)}.`].join("\n");
 }
 
+/** Prints diagnostics in the chosen format. JSON and annotations go to standard output, and text to `printText`. */
 export function printDiagnostics(
   diagnostics: readonly Diagnostic[],
   { root, format }: Options,

@@ -120,6 +120,7 @@ function verdictOf(diff: Diff): string {
   return isOpen ? "This change widens: data can go where it could not." : "This change widens only in accepted ways.";
 }
 
+/** The diff for a terminal, with the verdict last. */
 export function diffAsText(diff: Diff): string {
   const lines = itemsOf(diff).flatMap(({ widens, headline, details }) => [
     `${widens ? colour.red("widens ") : colour.green("changes")} ${printable(headline)}`,
@@ -131,7 +132,7 @@ export function diffAsText(diff: Diff): string {
 /** GitHub refuses a comment of more than 65,536 characters. */
 const LONGEST_COMMENT = 60_000;
 
-/** The first line lets a workflow find its own comment again. */
+/** The diff as a comment on a pull request. The first line lets a workflow find its own comment again. */
 export function diffAsMarkdown(diff: Diff): string {
   const items = itemsOf(diff);
   let text = `<!-- toolgate-diff -->\n### toolgate\n\n**${verdictOf(diff)}**\n`;
@@ -146,7 +147,7 @@ export function diffAsMarkdown(diff: Diff): string {
   return text;
 }
 
-/** GitHub shows ten annotations of each level for a step. The text that follows has everything. */
+/** The diff as GitHub annotations, and then as text. GitHub shows only ten annotations of each level for a step. */
 export function diffAsAnnotations(diff: Diff, root: string): string {
   const items = itemsOf(diff);
   const shown = [true, false].flatMap((level) => items.filter(({ widens }) => widens === level).slice(0, 10));
@@ -163,7 +164,7 @@ export function diffAsAnnotations(diff: Diff, root: string): string {
   return [...lines, diffAsText(diff)].join("\n");
 }
 
-/** In pieces, since millions of changes would not fit one string. */
+/** The diff as JSON text. It comes in pieces, since millions of changes would not fit one string. */
 export function* diffAsJson({ widens, groups, other }: Diff): Generator<string> {
   yield `{"widens":${widens},"changes":[`;
   for (const [index, { tools, ...shared }] of groups.entries()) {

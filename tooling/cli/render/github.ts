@@ -8,7 +8,10 @@ const inMessage = (text: string): string =>
   text.split("\n").map(printable).join("\n").replaceAll("%", "%25").replaceAll("\n", "%0A");
 const inProperty = (text: string): string => inMessage(text).replaceAll(":", "%3A").replaceAll(",", "%2C");
 
-/** GitHub wants paths from the repository's top, and `root` may be a folder further in. */
+/**
+ * One workflow command that annotates a line. GitHub wants paths from the repository's top, and `root` may be a folder
+ * further in.
+ */
 export function annotation(
   root: string,
   severity: Severity,
@@ -21,6 +24,7 @@ export function annotation(
   return `::${level} file=${inProperty(path.startsWith("../") ? file : path)},line=${line}${columns},title=${inProperty(title)}::${inMessage(message)}`;
 }
 
+/** The annotation for a diagnostic, with its columns and its fix. */
 export function diagnosticAnnotation(
   root: string,
   { severity, code, file, line, column, endColumn, message, fix }: Diagnostic,

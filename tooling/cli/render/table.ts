@@ -4,6 +4,7 @@ import { markdownText } from "./markdown.ts";
 
 type Rows = readonly (readonly string[])[];
 
+/** Columns that line up in a terminal. */
 export function asTable(rows: Rows): string {
   const cells = rows.map((row) => row.map(printable));
   const widths = (cells[0] ?? []).map((_, column) =>
@@ -19,10 +20,12 @@ export function asTable(rows: Rows): string {
     .join("\n");
 }
 
+/** A Markdown table, whose cells stay text. */
 export function asMarkdown([header = [], ...rows]: Rows): string {
   return [header, header.map(() => "---"), ...rows].map((row) => `| ${row.map(markdownText).join(" | ")} |`).join("\n");
 }
 
+/** Comma-separated values that are safe to open in a spreadsheet. */
 export function asCsv(rows: Rows): string {
   // A spreadsheet would run a cell that starts like a formula.
   const inert = (text: string): string => (/^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text);

@@ -7,20 +7,23 @@ import { messageOf } from "../../compile/words.ts";
 import { memberOf, type Node, parseYaml } from "../../compile/yaml.ts";
 import { Failure, Faulty } from "../../failure.ts";
 
+/** The value at a path of keys, if there is one. */
 export function at(node: Node | undefined, ...path: string[]): Node | undefined {
   return path.reduce((owner, name) => memberOf(owner, name)?.value, node);
 }
 
+/** A value's text, unless it is empty or no text. */
 export function textOf(node: Node | undefined): string | undefined {
   return node?.kind === "text" && node.text !== "" ? node.text : undefined;
 }
 
-/** A lone value counts as a list of one. */
+/** The items of a list. A lone value counts as a list of one. */
 export function itemsOf(node: Node | undefined): readonly Node[] {
   if (node === undefined || node.kind === "empty") return [];
   return node.kind === "list" ? node.items : [node];
 }
 
+/** The keys and values of a map. What is no map has none. */
 export function entriesOf(node: Node | undefined): [string, Node][] {
   return node?.kind === "map" ? Array.from(node.members, ([name, { value }]) => [name, value]) : [];
 }

@@ -12,6 +12,7 @@ import { targetsIn, targetsOf } from "./targets.ts";
 /** Services that are routers themselves, as in `openrouter/mistralai/mistral-large`. */
 const RELAY = /^(openrouter|litellm_proxy|vercel_ai_gateway|helicone|cometapi|aiml|poe)\//;
 
+/** One way to serve the `model_name` in `group`. An entry of `model_list` has one for each endpoint that it may use. */
 export interface Deployment {
   readonly group: string;
   /** Its `litellm_params.model` and its `model_info.id`, by which a fallback may name it. */
@@ -42,6 +43,7 @@ const OWN_ADDRESS_FIRST = new Set(["openai", "azure", "anthropic", "hosted_vllm"
 /** These use `litellm_settings.api_base` if the deployment has none. Any other may ignore it. */
 const USES_GLOBAL_ADDRESS = new Set(["openai", "azure", "anthropic", "ollama", "ollama_cloud"]);
 
+/** Reads one entry of `model_list`. Where LiteLLM could use either of two addresses, both count. */
 export function readDeployment(item: Node, context: SharedSettings): DeploymentReading {
   const { credentials, shared, globals, renames, variable } = context;
   const group = textOf(at(item, "model_name"));

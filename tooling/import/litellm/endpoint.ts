@@ -2,6 +2,7 @@
 import { shortList } from "../../compile/words.ts";
 import { shortHash } from "../plan.ts";
 
+/** One place that requests can go to. It becomes a provider of the policy. */
 export interface Endpoint {
   /** INVARIANT: it derives from the whole destination, so an endpoint that moves cannot inherit a zone. */
   readonly id: string;
@@ -11,6 +12,7 @@ export interface Endpoint {
   readonly regionId?: string;
 }
 
+/** Gives the value of a parameter or a variable. */
 export type Lookup = (name: string) => string | undefined;
 
 const ADDRESSES = ["api_base", "base_url", "azure_endpoint", "aws_bedrock_runtime_endpoint"];
@@ -26,9 +28,13 @@ const LOCATION_VARIABLES = new Map([
 ]);
 /** Bedrock's cross-region profile: the `eu` of `bedrock/eu.*`, or whatever stands before `anthropic.claude-…`. */
 const PROFILE = /(?:^|\/)(global|us|us-gov|eu|apac|jp|au|[a-z-]+(?=\.[a-z][a-z\d]*\.[a-z]))\./;
+/** How a value starts that names an environment variable. */
 export const FROM_ENVIRONMENT = "os.environ/";
 
-/** `parameter` looks in the deployment, and `variable` in the file's own `environment_variables`. */
+/**
+ * A deployment's endpoint. `parameter` looks in the deployment, and `variable` in the file's own
+ * `environment_variables`.
+ */
 export function endpointOf(parameter: Lookup, variable: Lookup): Endpoint {
   const resolved = (text: string | undefined): string | undefined =>
     text?.startsWith(FROM_ENVIRONMENT) ? (variable(text.slice(FROM_ENVIRONMENT.length)) ?? text) : text;
@@ -99,11 +105,13 @@ export function unknownEndpoint(paths: string[], fingerprint: string): Endpoint 
   };
 }
 
+/** Stands for a model that the file names, and that none of its deployments serves. */
 export function unresolvedEndpoint(name: string): Endpoint {
   const id = `litellm-unresolved-${slug(name)}-${shortHash(name)}`;
   return { id, description: `no deployment in the file is named ${name}` };
 }
 
+/** What LiteLLM calls the provider of a model, such as `openai`. `custom` is the deployment's `custom_llm_provider`. */
 export function adapterOf(model: string, custom: string | undefined): string | undefined {
   if (model.startsWith(FROM_ENVIRONMENT) && !custom) return undefined;
   const prefix = custom ?? /^([\w-]+)\//.exec(model)?.[1];

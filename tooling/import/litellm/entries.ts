@@ -7,12 +7,14 @@ import { freeName } from "../plan.ts";
 import { type Endpoint, FROM_ENVIRONMENT } from "./endpoint.ts";
 import type { Route } from "./routes.ts";
 
+/** One provider or configuration, as the importer writes it. */
 export interface Imported {
   /** The fields that the router decides. All others belong to people. */
   readonly fields: ReadonlyMap<string, string | readonly string[] | undefined>;
   readonly comment?: string;
 }
 
+/** All that an import puts into the policy, by id. */
 export interface Entries {
   readonly providers: ReadonlyMap<string, Imported>;
   readonly configurations: ReadonlyMap<string, Imported>;
@@ -21,7 +23,10 @@ export interface Entries {
   readonly notes: readonly string[];
 }
 
-/** Every route falls back to `unknown`, if there is one. `kept` has the ids that take the place of an endpoint's own. */
+/**
+ * Turns routes into providers and configurations. Every route falls back to `unknown`, if there is one. `kept` has the
+ * ids that take the place of an endpoint's own.
+ */
 export function policyEntries(
   routes: ReadonlyMap<string, Route>,
   unknown: Endpoint | undefined,

@@ -4,6 +4,7 @@
  */
 import { DESTINATIONS } from "./endpoint.ts";
 
+/** The settings that are known in one map of the config. */
 export interface Level {
   /** They cannot change where a request goes, or `router.ts` follows them. */
   readonly accepted: RegExp;
@@ -18,6 +19,7 @@ function anyOf(words: string, flags = ""): RegExp {
   return new RegExp(`^(${words.trim().split(/\s+/).join("|").replaceAll("*", ".*")})$`, flags);
 }
 
+/** The settings that each hold a list of fallback rules. */
 export const FALLBACK_KINDS = ["fallbacks", "context_window_fallbacks", "content_policy_fallbacks"];
 /** Parameters that name a model which gets the request, or a copy of it. */
 export const TARGET_PARAMETERS = [
@@ -27,7 +29,7 @@ export const TARGET_PARAMETERS = [
   "auto_router_default_model",
   "auto_router_embedding_model",
 ];
-/** Each replaces the model that a request asks for. */
+/** General settings that replace the model which a request asks for. */
 export const SERVER_MODELS = ["completion_model", "moderation_model", "image_generation_model"];
 
 const CREDENTIALS = `api_key *_api_key api_version organization azure_ad_token tenant_id client_id client_secret
@@ -63,6 +65,7 @@ const COMPLEXITY_ROUTER: Level = {
 };
 const FOLLOWED_PARAMETER = anyOf(["model", "litellm_credential_name", ...DESTINATIONS, ...TARGET_PARAMETERS].join(" "));
 
+/** A deployment's `litellm_params`, and the defaults for them. */
 export const PARAMETERS: Level = {
   accepted: new RegExp(`${HARMLESS_PARAMETER.source}|${FOLLOWED_PARAMETER.source}`),
   recipients: anyOf(`${CALLBACKS} guardrailConfig cache caching`),
@@ -74,6 +77,7 @@ export const PARAMETERS: Level = {
   ]),
 };
 
+/** A deployment's `model_info`. */
 export const MODEL_INFO: Level = {
   accepted: anyOf(`${MODEL_FACTS} ${LIMITS} id team_id team_public_model_name access_groups supported_environments tier
     name display_name description version tags metadata db_model created_* updated_* litellm_provider output_vector_size
@@ -131,12 +135,14 @@ const GENERAL_SETTINGS: Level = {
   recipients: anyOf("store_prompts_in_spend_logs alerting alert_to_webhook_url otel"),
 };
 
+/** The names under `environment_variables`. */
 export const VARIABLES: Level = {
   accepted: anyOf(`*_KEY *_KEY_ID *_TOKEN *_SECRET *_PASSWORD *_API_VERSION LITELLM_LOG LITELLM_MODE LITELLM_LICENSE
     LITELLM_LOCAL_MODEL_COST_MAP JSON_LOGS STORE_MODEL_IN_DB DATABASE_* REDIS_* UI_* PORT TZ`),
   recipients: anyOf("LANGFUSE_* LANGSMITH_* OTEL_* DD_* SENTRY_* SLACK_WEBHOOK_URL"),
 };
 
+/** The top level of a config file. */
 export const TOP: Level = {
   accepted: anyOf("include credential_list environment_variables x-*"),
   recipients: anyOf("guardrails policies policy_attachments callback_settings mcp_servers search_tools"),

@@ -7,13 +7,16 @@ import { Failure } from "../../failure.ts";
 import { type Change, literal } from "../plan.ts";
 import type { Entries, Imported } from "./entries.ts";
 
-/** Lists the importer's ids, to tell a model that left the router from an entry that a person added. */
+/** The key that lists the importer's ids, to tell a model that left the router from an entry that a person added. */
 export const RECORD = "x-imported";
-/** Within it, the endpoints that have a Bedrock profile. */
+/** The key within `RECORD` that lists the endpoints which have a Bedrock profile. */
 export const PROFILES = "bedrockProfiles";
 const KINDS = ["provider", "configuration"] as const;
 
-/** `current` is what `source` says. `setsReach` is false if another file already chains the fallbacks. */
+/**
+ * The file's new text, and what has changed in it. `current` is what `source` says. `setsReach` is false if another
+ * file already chains the fallbacks.
+ */
 export function merge(
   source: Source,
   current: Policy,

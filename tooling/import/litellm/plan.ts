@@ -25,6 +25,7 @@ const FRESH = `# Written by \`toolgate import litellm\`. Give each provider a zo
 version: 1
 `;
 
+/** Works out what importing a config file would write. It throws if the policy would then have errors. */
 export async function planLitellm(root: string, file: string): Promise<Plan> {
   const router = routerOf(readConfigs(file));
   const { report, diagnostics } = collector();

@@ -12,7 +12,7 @@ interface Profiles {
   readonly notes: readonly string[];
 }
 
-/** `recorded` is undefined if the imported file has no such record. */
+/** Finds the ids that endpoints keep. `recorded` is undefined if the imported file has no such record. */
 export function profilesOf(
   endpoints: readonly Endpoint[],
   { providers }: Policy,

@@ -16,6 +16,7 @@ export interface Table {
   readonly always: readonly string[];
 }
 
+/** What a config says about where requests go. */
 export interface Router {
   readonly deployments: readonly Deployment[];
   readonly aliases: ReadonlyMap<string, readonly string[]>;
@@ -30,7 +31,10 @@ export interface Router {
   readonly notes: readonly string[];
 }
 
-/** An included map replaces the main file's in LiteLLM. Both count here, since reaching too far is the safe mistake. */
+/**
+ * Reads a config and those that it includes. An included map replaces the main file's in LiteLLM. Both count here,
+ * since reaching too far is the safe mistake.
+ */
 export function routerOf(configs: readonly Node[]): Router {
   const all = (name: string): Node[] => configs.flatMap((config) => at(config, name) ?? []);
   const settings = [...all("litellm_settings"), ...all("router_settings")];

@@ -4,6 +4,7 @@ import type { Deployment } from "./deployments.ts";
 import { type Endpoint, unresolvedEndpoint } from "./endpoint.ts";
 import type { Router, Table } from "./router.ts";
 
+/** Where the router may send a request for one model name: to `endpoints`, and then to the names in `next`. */
 export interface Route {
   /** A `model_name` or an alias, as opposed to a name that only fallbacks use. */
   readonly offered: boolean;
@@ -16,6 +17,7 @@ export interface Route {
 const KNOWN_PREFIX =
   /^(openai|azure|azure_ai|anthropic|bedrock|vertex_ai|gemini|ollama|ollama_chat|groq|mistral|openrouter)\//;
 
+/** The route of each name that the router offers, and of each that those lead to. */
 export function routesOf(router: Router): Map<string, Route> {
   const groups = new Map<string, Deployment[]>();
   const handles = new Map<string, Deployment[]>();

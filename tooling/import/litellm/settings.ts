@@ -7,6 +7,7 @@ import { at, entriesOf, itemsOf, textOf } from "./config.ts";
 import { FROM_ENVIRONMENT, type Lookup } from "./endpoint.ts";
 import { type Level, RENAMES, TOP } from "./known.ts";
 
+/** A setting that may move a request (`unknown`), or that hands its text to someone else (`recipient`). */
 export interface Setting {
   readonly kind: "unknown" | "recipient";
   /** Such as `router_settings.plugins`. It is safe to show. */
@@ -60,7 +61,7 @@ function holdsAnchors({ key, value }: Member): boolean {
   return value.kind === "map" && value.members.size > 0 && [...value.members.values()].every(holdsAnchors);
 }
 
-/** Changes with the settings' values, but not with their order, nor with a key or password among them. */
+/** A short hash of the settings' values. It does not change with their order, nor with a key or password among them. */
 export function fingerprint(settings: readonly Pick<Setting, "path" | "value">[], variable: Lookup): string {
   function plain(name: string, node: Node): unknown {
     if (node.kind === "list") return node.items.map((item) => plain(name, item));
@@ -77,6 +78,7 @@ export function fingerprint(settings: readonly Pick<Setting, "path" | "value">[]
   return shortHash([...new Set(texts)].sort(byText).join());
 }
 
+/** The settings' paths in order, each once. */
 export function pathsOf(settings: readonly Setting[]): string[] {
   return [...new Set(settings.map(({ path }) => path))].sort(byText);
 }

@@ -7,7 +7,10 @@ import { fingerprint } from "./settings.ts";
 /** What a complexity router without `tiers` picks from. */
 const DEFAULT_TIERS = ["gpt-4o-mini", "gpt-4o", "claude-sonnet-4-20250514"];
 
-/** A target is a name or `{model: name}`. The other fields of such a map may be secrets, and are not shown. */
+/**
+ * The names of the models in a setting. A target is a name or `{model: name}`. The other fields of such a map may be
+ * secrets, and are not shown.
+ */
 export function targetsOf(node: Node | undefined): string[] {
   return itemsOf(node).flatMap((item) => {
     if (item.kind === "list") return targetsOf(item);

@@ -13,7 +13,10 @@ export function indexLinesFor(server: string, index: string): [importLine: strin
   return [`import ${name} from "./${server}.ts";`, `...${name},`];
 }
 
-/** The catalog is code, so an edit stands only if it then loads as what it was, plus `tools`. */
+/**
+ * Adds the module to the index, and returns whether it could. The catalog is code, so the edit stands only if it then
+ * loads as what it was, plus `tools`.
+ */
 export async function addToIndex(root: string, server: string, tools: Tools): Promise<boolean> {
   const index = readIfPresent(root, CATALOG);
   const [opening, ...more] = index?.text.matchAll(/(?<![\w$])["']?tools["']?\s*:\s*\{/g) ?? [];

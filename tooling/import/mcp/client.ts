@@ -28,7 +28,9 @@ export interface Connection {
   failure?(): Failure | undefined;
 }
 
-/** The definitions as the server sent them. `name` is what errors call the server. */
+/**
+ * Lists a server's tool definitions as it sent them, trying each era in turn. `name` is what errors call the server.
+ */
 export async function askForTools(
   name: string,
   open: () => Connection | Promise<Connection>,

@@ -10,6 +10,7 @@ import { messageOf } from "../../compile/words.ts";
 import { Failure } from "../../failure.ts";
 import { askForTools, type Connection, Refusal } from "./client.ts";
 
+/** The server's tool definitions. Each of `headerLines` is `Name: value`, and `seconds` is for the whole listing. */
 export async function fetchTools(address: string, headerLines: readonly string[], seconds: number): Promise<unknown[]> {
   const url = urlOf(address);
   const headers = headersOf(headerLines);

@@ -10,6 +10,7 @@ import { messageOf } from "../../compile/words.ts";
 import { Failure } from "../../failure.ts";
 import { argumentNamesOf, suggestionsFor } from "./hints.ts";
 
+/** What the catalog keeps of one tool's definition. */
 export interface Listed {
   readonly pin: string;
   readonly description: string | undefined;
@@ -18,6 +19,7 @@ export interface Listed {
   readonly suggestions: string[];
 }
 
+/** The tool definitions in a file that holds a whole `tools/list` reply, or only its list. */
 export function readTools(file: string): unknown[] {
   let reply: unknown;
   try {
@@ -36,7 +38,7 @@ export function readTools(file: string): unknown[] {
   return tools;
 }
 
-/** By the upstream's names. */
+/** What the catalog keeps of each definition, by the server's name for the tool. */
 export async function listingOf(tools: readonly unknown[]): Promise<Map<string, Listed>> {
   const listing = new Map<string, Listed>();
   for (const [index, tool] of tools.entries()) {

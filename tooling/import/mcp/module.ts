@@ -7,6 +7,7 @@ import { type CatalogTool, catalogSchema } from "../../../schemas/catalog.ts";
 import type { Source } from "../../compile/source.ts";
 import { literal } from "../plan.ts";
 
+/** The tools of one module, by their names in the catalog. */
 export type Tools = ReadonlyMap<string, CatalogTool>;
 
 /** The lines that a new entry gets as comments. */

@@ -12,6 +12,7 @@ import { type Change, EMPTY_INDEX, freeName, type Plan, readIfPresent, shortHash
 import type { Listed } from "./listing.ts";
 import { editModule, evaluateModule, renderModule, type Suggest, type Tools } from "./module.ts";
 
+/** What importing one MCP server would do. */
 export interface McpPlan extends Plan {
   /** What the module will hold. */
   readonly tools: Tools;
@@ -19,7 +20,7 @@ export interface McpPlan extends Plan {
   readonly isInIndex: boolean;
 }
 
-/** The name becomes a file's, and the part of a tool's name before the first `__`. */
+/** Throws unless the name can be a file's, and the part of a tool's name before the first `__`. */
 export function checkServerName(server: string): void {
   if (!/^[a-z\d]+([._-][a-z\d]+)*$/i.test(server) || server.length > 64 || server.toLowerCase() === "index")
     throw new Failure(
@@ -28,6 +29,7 @@ export function checkServerName(server: string): void {
     );
 }
 
+/** Works out the server's module from its listing. What people have added to its tools stays. */
 export async function planMcp(root: string, server: string, listing: ReadonlyMap<string, Listed>): Promise<McpPlan> {
   const path = `catalog/${server}.ts`;
   const index = readIfPresent(root, CATALOG);

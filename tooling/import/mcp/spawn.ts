@@ -11,7 +11,10 @@ import { askForTools, type Connection } from "./client.ts";
 
 const LAST_OUTPUT_MILLISECONDS = 500;
 
-/** Errors name only the program, since its arguments may hold a secret. */
+/**
+ * The tool definitions of the server that a command starts. Errors name only the program, since its arguments may hold
+ * a secret.
+ */
 export function spawnForTools(
   command: readonly string[],
   env: Record<string, string>,
@@ -61,7 +64,7 @@ async function start(name: string, command: readonly string[], env: Record<strin
 
   child.stdout.on("data", read);
   child.stderr.pipe(process.stderr, { end: false });
-  // Its last words may arrive after its end. What it left running could hold its output open, so that is stopped first.
+  // Its last output may arrive after its end. What it left running could hold its output open, so that is stopped first.
   const drained = Promise.allSettled([finished(child.stdout), finished(child.stderr)]);
   const stop = async (): Promise<void> => {
     await child.stop();

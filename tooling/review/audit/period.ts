@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { quote } from "../../../functions/error.ts";
 import { Failure } from "../../failure.ts";
 
-/** In milliseconds. Both ends are inside. */
+/** A stretch of time, in milliseconds since 1970. Both ends are inside. */
 export interface Period {
   readonly since: number;
   readonly until: number;
@@ -12,7 +12,10 @@ export interface Period {
 /** `2026-12-22`, `2026-12-22 09:30` or `2026-12-22T09:30:15.250+01:00` */
 const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
 
-/** Without an offset a time is in UTC, as the log's are, so that every machine gives the same answer. */
+/**
+ * Reads both options. Without an offset a time is in UTC, as the log's are, so that every machine gives the same
+ * answer.
+ */
 export function periodOf(since: string | undefined, until: string | undefined): Period {
   const period = {
     since: since === undefined ? -Infinity : timeOf("--since", since, "00:00"),

@@ -45,6 +45,7 @@ type RowDetails = Pick<Row, "outcome" | "about" | "message"> & {
     | undefined;
 } & { readonly count?: number };
 
+/** The rows of one log line. A line on which everything passed has none. */
 export function auditRowsOf(whole: LogLine): Row[] {
   // An item of a batch has its own user, and an error of the whole request is not its error.
   const items = (whole.evaluations ?? []).map((item): LogLine => ({ ...whole, error: undefined, ...item }));
@@ -154,7 +155,7 @@ function delivery(made: Decision, amount: number): RowDetails {
 
 function results({ deliveries = [], results: counted }: LogLine): RowDetails[] {
   const named = deliveries.map(({ decision: made, count: amount }) => delivery(made, amount));
-  // A line of the first release, or a cut one, counts results without naming their tools.
+  // A line of version 0.1, or a cut one, counts results without naming their tools.
   const unnamed = (["withheld", "observed"] as const).flatMap((outcome): RowDetails[] => {
     const listed = named.reduce((sum, each) => sum + (each.outcome === outcome ? (each.count ?? 0) : 0), 0);
     const rest = (counted?.[outcome] ?? 0) - listed;

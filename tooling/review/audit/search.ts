@@ -26,6 +26,7 @@ export interface Summary {
 
 const MOST_SUGGESTED = 5;
 
+/** Starts a search. Give `rowsIn` each item of the log, and ask for the `summary` at the end. */
 export function searcher({ user, tool, since, until }: Query): { rowsIn(found: LogItem): Row[]; summary(): Summary } {
   const lines = { read: 0, foreign: 0 };
   const holes = noHoles();

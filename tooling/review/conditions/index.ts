@@ -10,7 +10,7 @@ import type { ConditionReview } from "./review.ts";
 /** For a condition that depends on the request or the deployment, and on no line of the source. */
 const AT_RUN_TIME: ConditionReview = { places: () => [], edits: () => [], blame: () => [] };
 
-/** A new condition does not compile until it stands here. */
+/** The review of each condition, by its name. A new condition does not compile until it stands here. */
 export const REVIEWS: Readonly<Record<ConditionName, ConditionReview>> = {
   registered,
   enabled,

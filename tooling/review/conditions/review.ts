@@ -41,7 +41,7 @@ export interface ConditionReview {
   places(subject: Subject): (Place | undefined)[];
   /** The edits that would make it hold. */
   edits(subject: Subject): Finding[];
-  /** The edits that made it turn. */
+  /** The edits that made it fare differently on the two sides of a diff. */
   blame(change: ConditionChange): Blame[];
 }
 

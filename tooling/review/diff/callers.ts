@@ -16,7 +16,10 @@ const NO_CALLER: Caller = {
   operator: false,
 };
 
-/** `isFresh` says whether a key's hash is also unknown to the base's other environments. */
+/**
+ * The changes to callers' keys and rights. `isFresh` says whether a key's hash is also unknown to the base's other
+ * environments.
+ */
 export function compareCallers(sides: Sides, isFresh: (hash: string) => boolean): OtherChange[] {
   const [had, has] = [sides.before.indexed.compiled.callers, sides.after.indexed.compiled.callers];
   const known = new Set(had.flatMap(hashesOf));
@@ -45,6 +48,7 @@ export function compareCallers(sides: Sides, isFresh: (hash: string) => boolean)
   });
 }
 
+/** The hashes of a caller's keys. */
 export function hashesOf({ keys }: Caller): string[] {
   return keys.map(({ hash }) => hash);
 }

@@ -1,4 +1,4 @@
-/** Finds the edits behind a changed outcome, by asking which of the gate's conditions turned. */
+/** Finds the edits behind a changed outcome, by asking which of the gate's conditions fare differently. */
 import type { Question } from "../../../functions/gate/condition.ts";
 import { CONDITIONS, type ConditionName, rowsOf } from "../../../functions/gate/judge.ts";
 import type { Tool } from "../../../functions/gate/policy.ts";

@@ -27,7 +27,7 @@ import {
 } from "./sides.ts";
 import { plainHttp, providerUpstreams } from "./upstreams.ts";
 
-/** Every such change. */
+/** Every change to a setting or an entry, but for those to callers. */
 export function compareDefinitions(sides: Sides): OtherChange[] {
   const found: OtherChange[] = [];
   const note: Note = (kind, widens, place, message) => void found.push({ kind, widens, ...finding(place, message) });

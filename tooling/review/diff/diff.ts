@@ -14,6 +14,7 @@ import { type ChangeGroup, compareOutcomes } from "./outcomes.ts";
 import { sharedImports } from "./shared-imports.ts";
 import type { OtherChange, Sides } from "./sides.ts";
 
+/** All that differs between two projects. A change widens if data can go where it could not. */
 export interface Diff {
   readonly widens: boolean;
   readonly groups: ChangeGroup[];
@@ -23,6 +24,9 @@ export interface Diff {
 const ignore = (): void => {};
 const EMPTY: Project = assemble(readPolicy([], ignore), EMPTY_CATALOG, null, ignore);
 
+/**
+ * Compares one environment of two projects. `isFresh` says that no environment of the base has a key with this hash.
+ */
 export function compareProjects(sides: Sides, environment?: string, isFresh = (_hash: string) => true): Diff {
   const { groups, other } = compareOutcomes(sides);
   // An edit that is already named as a cause is not listed again, unless it widens.
@@ -51,7 +55,9 @@ function freshKeys(open: (environment?: string) => Loaded, environments: string[
   };
 }
 
-/** Returns the working tree's diagnostics instead, if it has errors. */
+/**
+ * Compares every environment, or `only` one, and the tests. If the working tree has errors, it returns those instead.
+ */
 export async function compareFolders(
   base: string,
   root: string,

@@ -28,7 +28,10 @@ const PACKAGE = /^(?:@[\w~-][\w.~-]*\/)?[\w~-][\w.~-]*(?=$|\/)/;
 
 const isCode = (name: string): boolean => /\.[cm]?[jt]sx?$/.test(name);
 
-/** `onPackage` hears of each import of a package before it is followed. */
+/**
+ * The files and packages that a project's catalog imports. `onPackage` hears of each import of a package before it is
+ * followed.
+ */
 export function importsOf(root: string, onPackage?: (found: PackageImport) => void): Imports {
   // All of catalog/ counts, since a catalog may compute the names of its parts.
   const files = new Set(listFiles(root, "catalog", isCode, () => {}).flatMap((path) => realOf(join(root, path)) ?? []));

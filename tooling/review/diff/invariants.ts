@@ -16,6 +16,7 @@ function meaningOf({ data }: Defined<object>): string {
   });
 }
 
+/** The tests that are new, changed or gone. Changing or losing an invariant widens. */
 export function compareSuites(before: Suite, after: Suite): OtherChange[] {
   return (["invariant", "example"] as const).flatMap((kind) => {
     const was: Map<string, Defined<object>> = before[`${kind}s`];

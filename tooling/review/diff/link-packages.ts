@@ -6,9 +6,9 @@ import { findInstalled, isInstalled, isUnder, manifestIn, pairsAbove, requestsFo
 import { sameData } from "./sides.ts";
 
 /**
- * `tree` is the copy of `top`, and `folder` the project in it. A workspace package is linked to its copy, and any other
- * to the working tree's, which `sharedImports` then judges. INVARIANT: a package that is not found in the catalog's text
- * is not linked, so the base fails to load rather than use it unnoticed.
+ * Links the packages into the copy. `tree` is the copy of `top`, and `folder` the project in it. A workspace package is
+ * linked to its copy, and any other to the working tree's, which `sharedImports` then judges. INVARIANT: a package that
+ * is not found in the catalog's text is not linked, so the base fails to load rather than use it unnoticed.
  */
 export function linkPackages(top: string, tree: string, folder: string): void {
   const copyOf = (path: string): string => join(tree, relative(top, path));

@@ -8,6 +8,7 @@ function foldersAbove(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersAbove(dirname(folder))];
 }
 
+/** Whether a path is a folder, or lies inside it. */
 export function isUnder(path: string, folder: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
@@ -36,7 +37,7 @@ export function manifestIn(folder: string): JsonObject {
   }
 }
 
-/** The packages that a folder needs when it is itself installed. */
+/** The fields of package.json that name what a package needs when it is itself installed. */
 export const NEEDED = ["dependencies", "optionalDependencies", "peerDependencies"];
 
 /** Each package that a folder's package.json names in these fields, with the version or place that it asks for. */

@@ -7,7 +7,10 @@ import type { Zone } from "../../../schemas/vocabulary.ts";
 import { type Finding, finding } from "../finding.ts";
 import { onBothSides, placeOfEdit, placeOfSettingEdit, type Sides } from "./sides.ts";
 
-/** `path` exists on the side named by `on`. On the other side it is broken, or ends at a provider that is judged otherwise. */
+/**
+ * The edits that made or broke a path of fallbacks. `path` exists on the side named by `on`. On the other side it is
+ * broken, or ends at a provider that is judged otherwise.
+ */
 export function pathCauses(sides: Sides, on: keyof Sides, path: readonly string[]): Finding[] {
   const [{ indexed }, { indexed: other }] = on === "after" ? [sides.after, sides.before] : [sides.before, sides.after];
   const last = configurationNamed(indexed, path.at(-1) ?? "");

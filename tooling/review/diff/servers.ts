@@ -4,6 +4,7 @@ import type { Kind } from "./kinds.ts";
 import { indexByName, type Note, pairUp, placeOfEdit, type Sides } from "./sides.ts";
 import { compareUpstream, type Say } from "./upstreams.ts";
 
+/** Notes changes to MCP servers, and to each tool's server, name there and pin. */
 export function servers(sides: Sides, note: Note): void {
   const [before, after] = [sides.before.indexed.compiled, sides.after.indexed.compiled];
   for (const [name, [was, now]] of pairUp(indexByName(before.servers), indexByName(after.servers))) {

@@ -7,6 +7,7 @@ import type { Finding } from "../finding.ts";
 import { NOWHERE, placeOfEntry, placeOfSetting } from "../places.ts";
 import type { Kind } from "./kinds.ts";
 
+/** The base and the working tree. */
 export interface Sides {
   readonly before: Project;
   readonly after: Project;
@@ -36,7 +37,7 @@ export function placeOfEdit(
   return placeOfEntry(after, ...path) ?? placeOfEntry(before, ...path) ?? NOWHERE;
 }
 
-/** The same for a setting. */
+/** Where an edit to a setting shows, in the working tree or else in the base. */
 export function placeOfSettingEdit({ before, after }: Sides, setting: SettingName): Place {
   return placeOfSetting(after, setting) ?? placeOfSetting(before, setting) ?? NOWHERE;
 }
@@ -47,14 +48,18 @@ export function added(from: Iterable<string>, to: Iterable<string>): string[] {
   return [...to].filter((name) => !known.has(name));
 }
 
+/** Records one change, with whether it widens. */
 export type Note = (kind: Kind, widens: boolean, place: Place, message: string) => void;
 
+/** One entry on both sides. A side that lacks it has `undefined`. */
 export type Pair<T> = readonly [before: T | undefined, after: T | undefined];
 
+/** Each name of either side, in order, with its entry on both. */
 export function pairUp<T>(before: ReadonlyMap<string, T>, after: ReadonlyMap<string, T>): [string, Pair<T>][] {
   return sorted([...before.keys(), ...after.keys()]).map((name) => [name, [before.get(name), after.get(name)]]);
 }
 
+/** A list of entries as a map from their names. */
 export function indexByName<T extends { name: string }>(list: readonly T[]): Map<string, T> {
   return new Map(list.map((entry) => [entry.name, entry]));
 }

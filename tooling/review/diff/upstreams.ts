@@ -7,7 +7,7 @@ import { added, type Note, pairUp, placeOfEdit, type Sides } from "./sides.ts";
 /** Notes a change to one field of an entry. The text follows the entry's name. */
 export type Say<Field> = (field: Field, widens: boolean, text: string) => void;
 
-/** What providers and servers share. */
+/** Notes changes to the URL and the headers of a provider or a server. */
 export function compareUpstream(
   was: CompiledUpstream | undefined,
   now: CompiledUpstream,
@@ -21,7 +21,7 @@ export function compareUpstream(
   for (const header of added(has, had)) say("headers", false, `is no longer sent ${header}`);
 }
 
-/** `allowHttp` is not compiled. It widens before any URL uses it, since it lifts a check. */
+/** Notes changes to `allowHttp`, which is not compiled. It widens before any URL uses it, since it lifts a check. */
 export function plainHttp(sides: Sides, note: Note): void {
   for (const kind of ["provider", "server"] as const) {
     for (const [name, { data }] of sides.after.policy[`${kind}s`]) {

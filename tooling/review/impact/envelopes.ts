@@ -7,8 +7,11 @@ import { isObject, type JsonObject, objectAt, objectsIn } from "../../../functio
 import { type LogLine, logLine } from "../../../schemas/log.ts";
 import type { Hole } from "./holes.ts";
 
-/** A foreign record is someone else's. A hole may have been ours. */
+/**
+ * What a reader finds in a log: one of our lines, a record that is someone else's, or a hole that may have been ours.
+ */
 export type LogItem = LogLine | "foreign" | Hole;
+/** Takes each item as it is found. */
 export type Emit = (found: LogItem) => void;
 
 /** Before each `{"toolgate":`. */

@@ -8,14 +8,17 @@ const WORDS = {
   missing: (amount: number) => `${count(amount, "sign")} of missing lines`,
 };
 
+/** A kind of sign that lines are lost. */
 export type Hole = keyof typeof WORDS;
+/** How many signs of each kind were seen. */
 export type Holes = Record<Hole, number>;
 
+/** A count of signs that starts at zero. */
 export function noHoles(): Holes {
   return { torn: 0, cut: 0, sampled: 0, missing: 0 };
 }
 
-/** One sentence, or nothing if no hole was seen. */
+/** A sentence that says how the log is incomplete, or nothing if no hole was seen. */
 export function warningOf(holes: Holes): string | undefined {
   const seen = (Object.keys(WORDS) as Hole[]).filter((hole) => holes[hole] > 0);
   if (seen.length === 0) return undefined;

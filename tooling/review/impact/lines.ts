@@ -4,13 +4,19 @@ import { finished } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { encodingOf } from "../../compile/source.ts";
 
-/** A Logpush event holds at most the platform's 256 KB of logs. Anything far longer is not a log line. */
+/**
+ * The most characters in a record. A Logpush event holds at most 256 KB of logs, so anything far longer is not a log
+ * line.
+ */
 export const LONGEST_RECORD = 4 * 1024 * 1024;
 
 /** Stands for a line that was too long, or for the place where a gzip stream broke. */
 const TORN = '{"toolgate":';
 
-/** `-` is standard input. Lines come in batches, since a promise for each of a million is slow. */
+/**
+ * The lines of a file, or of standard input for `-`. They come in batches, since a promise for each of a million is
+ * slow.
+ */
 export async function* lineBatchesOf(path: string): AsyncGenerator<string[]> {
   const [head, raw] = await peek(path === "-" ? process.stdin : createReadStream(path));
   const [start, bytes] = head[0] === 0x1f && head[1] === 0x8b ? await peek(gunzip(raw)) : [head, raw];

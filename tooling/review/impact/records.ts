@@ -7,6 +7,7 @@ interface RecordReader {
   end(): void;
 }
 
+/** Makes a reader that takes a log line by line, and gives `emit` what it finds in each whole record. */
 export function recordReader(emit: Emit): RecordReader {
   // wrangler prints each event over many lines, from "{" to a "}" at the same indentation.
   let open: { indent: number; text: string } | undefined;

@@ -7,6 +7,7 @@ import { byText, sorted } from "../../compile/order.ts";
 import type { LogItem } from "./envelopes.ts";
 import { type Holes, noHoles } from "./holes.ts";
 
+/** A tool that enforcing would take away for one reason, and who would notice. */
 export interface Breakage {
   readonly tool: string;
   readonly reason: Reason | "unknownConfiguration";
@@ -15,6 +16,7 @@ export interface Breakage {
   readonly who: { caller: string | null; userId: string | null; count: number }[];
 }
 
+/** What enforcing would do to one configuration's logged traffic. */
 export interface ConfigurationImpact {
   readonly configuration: string;
   readonly verdict: "breaks" | "undecided" | "safe" | "noTraffic";
@@ -41,6 +43,7 @@ export interface RuleImpact {
   denied: number;
 }
 
+/** The result of a replay, as `--format json` prints it. */
 export interface Impact {
   readonly lines: Record<"read" | "foreign" | "torn" | "otherEnvironment", number>;
   readonly holes: Holes;
@@ -64,6 +67,7 @@ type Traffic = {
 const MOST_TALLIES = 50_000;
 const MOST_SHOWN = 20;
 
+/** Starts a replay. Give `add` each item of the log, and ask for the `impact` at the end. */
 export function replayer(indexed: IndexedPolicy): {
   add(found: LogItem): void;
   impact(): Impact;

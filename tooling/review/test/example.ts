@@ -12,7 +12,10 @@ import { roleMeant, runOfScenario, unknownRoles } from "../scenario.ts";
 import { causesOf } from "./causes.ts";
 import type { Context, Tally } from "./run.ts";
 
-/** A misspelt name would make a test that proves nothing, so it is reported instead. */
+/**
+ * Decides an example's request, and compares the outcome. A misspelt name is reported, since the test would prove
+ * nothing.
+ */
 export function runExample(test: Defined<Example>, { project, report, covered }: Context): Tally {
   const { indexed } = project;
   const { expect, reason: expectedReason, after = [], ...request } = test.data;

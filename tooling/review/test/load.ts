@@ -9,12 +9,13 @@ import type { Defined } from "../../compile/policy.ts";
 import { readDocument } from "../../compile/read.ts";
 import { type Member, memberOf, parseOwnFile, reportDuplicate } from "../../compile/yaml.ts";
 
-/** Whole only if nothing was reported. */
+/** The policy's tests, by their names. A test is complete only if nothing was reported while they were read. */
 export interface Suite {
   readonly examples: Map<string, Defined<Example>>;
   readonly invariants: Map<string, Defined<Invariant>>;
 }
 
+/** Reads every test file, and reports what is wrong with them. */
 export function loadSuite(root: string, report: Report): Suite {
   const suite: Suite = { examples: new Map(), invariants: new Map() };
   warnOfIgnoredFiles(root, TESTS, report);

@@ -32,7 +32,7 @@ const OF_TOOL: Facets<Tool> = {
 /** Lists of the fixed vocabulary cannot hold a typo, so one match is enough. In the others, every name must match. */
 const FIXED = new Set(["zones", "dataClasses"]);
 
-/** Reports each name in the selector that matches nothing. */
+/** The cases that a selector takes in. It reports each name that matches nothing. */
 export function select(policy: IndexedPolicy, given: Selector, member: Member, report: Report): Cases {
   const selector = { ...given, roles: given.roles?.map(roleMeant) };
   function filter<T>(all: readonly T[], facets: Facets<T>): T[] {
