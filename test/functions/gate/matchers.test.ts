@@ -276,3 +276,26 @@ it.each(["a", "a/", "../", ". ", "@", "a."])("a megabyte of %j is no trouble for
   expect([holds({ hosts: ["b"] }, `https://${text}`), holds({ mailDomains: ["a"] }, text)]).toEqual([false, false]);
   expect(holds({ under: ["/"], never: glob }, `/a${text}`)).toBe(true);
 });
+
+it.each([
+  [{ max: 100 }, [-5, 100], [101, "5"]],
+  [{ min: 1 }, [1, Number.MAX_SAFE_INTEGER], [0, "5"]],
+  [{ under: ["."] }, ["a/b:c", "5%a.txt"], ["", "file:a", "s3:a"]],
+  [{ under: ["."], never: ["*.pem", "a.txt"] }, ["keys/a.pem"], ["a.pem", "a.txt. ."]],
+  [{ never: ["ας"] }, ["α"], ["ΑΣ", "ασ"]],
+  [{ under: ["/"], like: ["/a/*/b"] }, ["/a/x/b"], ["/a/b", "/a"]],
+  [{ like: ["a**/b"] }, ["a/b", "ax/y/b"], ["ab"]],
+  [{ like: ["a/**/b", "c/d", "ef**"] }, ["a/b", "c/d", "ef"], ["ab", "c", "e"]],
+  [{ like: ["***/a"] }, ["a", "b/a"], ["ba"]],
+  [{ hosts: ["a.test", "*.b.test"] }, ["https://a.test"], ["view-source:https://a.test", "https://.b.test"]],
+  [{ mailDomains: ["4711.test"] }, ["ann@4711.test"], ["ann@4712.test"]],
+])("%j admits %j, and none of %j", (matchers, good, bad) => {
+  expect([...good, ...bad].filter((value) => holds(matchers, value))).toEqual(good);
+});
+
+it("one unreadable item spoils a list, and an optional name may lack its parent", () => {
+  const matchers = compileMatchers("to.mail", { oneOf: ["a"], optional: true });
+  expect(argumentHolds(matchers, { to: [{ mail: "a" }, { MAIL: "b" }] })).toBe(false);
+  expect(argumentHolds(matchers, { to: [{ mail: "a" }, "b"] })).toBe(false);
+  expect(argumentHolds(matchers, {})).toBe(true);
+});
