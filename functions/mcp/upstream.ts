@@ -39,7 +39,7 @@ export async function send(context: RequestContext, server: CompiledServer, outg
         allowsSilence: (message) => message.method === "elicitation/create",
       },
       (response) => messagesOf(response, position),
-      host.fetchMcp,
+      host.fetchMcp ?? host.send,
     );
   let current = await open(request.method, {}, outgoing && stringify(outgoing.message));
   let isClosed = false;

@@ -6,7 +6,7 @@ import type { Configuration, IndexedPolicy } from "../gate/policy.ts";
 import { copyOf, type JsonObject } from "../json/value.ts";
 import type { RequestContext } from "../service/context.ts";
 import { type Events, eventsIn, objectIn } from "../upstream/events.ts";
-import { type Exchange, exchange, retryAfterIn } from "../upstream/exchange.ts";
+import { type Exchange, exchange, headersNamed, retryAfterIn } from "../upstream/exchange.ts";
 import { secretHeaders } from "../upstream/secrets.ts";
 import { textWithoutCodes } from "./codes.ts";
 import { asProviderError, ProviderError, reportedError } from "./errors.ts";
@@ -64,14 +64,12 @@ export async function ask(
   path: string,
   body: JsonObject,
 ): Promise<Answer> {
-  const { request, env, stop, policy, log } = context;
+  const { request, env, host, stop, policy, log } = context;
   const { upstream, configuration } = target;
   const { provider, name, model } = configuration;
   if (stop?.providers.has(provider)) throw stopped(provider);
   const own = secretHeaders(env, upstream, (message) => new ToolgateError("unavailable", message));
-  const passed = Object.fromEntries(
-    [...request.headers].filter(([name]) => api === "anthropic" && ANTHROPIC_HEADERS.includes(name)),
-  );
+  const passed = headersNamed(request.headers, api === "anthropic" ? ANTHROPIC_HEADERS : []);
   const url = new URL(upstream.url);
   url.pathname = url.pathname.replace(/\/+$/, "") + path;
   const sizes = {
@@ -89,6 +87,7 @@ export async function ask(
     },
     { silence: timeout, deadline: Date.now() + timeout * 1_000 * MOST_TIMEOUTS, signal: request.signal },
     (response) => eventsIn(response, sizes),
+    host.send,
   ).catch((error) => Promise.reject(asProviderError(error, provider)));
   const source = { provider, secrets: Object.values(own) };
   if (status < 300) {

@@ -3,12 +3,19 @@ import { ToolgateError } from "../error.ts";
 
 const SMALL = 64 * 1024;
 
+/** The headers and body of a request or reply. */
+export interface Message {
+  readonly headers: Pick<Headers, "get">;
+  readonly body: AsyncIterable<Uint8Array> | null;
+  arrayBuffer(): Promise<ArrayBuffer>;
+}
+
 /** The text of a request or reply, refused as soon as it passes the limit, with or without a declared length. */
-export async function readText(message: Request | Response, limit: number = LIMITS.requestBytes): Promise<string> {
+export async function readText(message: Message, limit: number = LIMITS.requestBytes): Promise<string> {
   const declared = Number(message.headers.get("content-length") ?? Number.NaN);
   if (declared > limit) throw tooLarge(limit);
   // The declared length of a compressed body says nothing about its size.
-  const isBounded = declared <= limit && !(message instanceof Response && message.headers.has("content-encoding"));
+  const isBounded = declared <= limit && message.headers.get("content-encoding") === null;
   const bytes = isBounded ? await message.arrayBuffer() : await readChunks(message.body, limit);
   // Outside a real server, nothing holds a body to its declared length.
   if (bytes.byteLength > limit) throw tooLarge(limit);
@@ -27,7 +34,7 @@ export async function discardBody(request: Request): Promise<void> {
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
-async function readChunks(body: ReadableStream<Uint8Array> | null, limit: number): Promise<Uint8Array> {
+async function readChunks(body: Message["body"], limit: number): Promise<Uint8Array> {
   let buffer = new Uint8Array(SMALL);
   let size = 0;
   for await (const chunk of body ?? []) {

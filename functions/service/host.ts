@@ -3,6 +3,7 @@ import type { Facts, LogLine } from "../../schemas/log.ts";
 import type { JsonObject } from "../json/value.ts";
 import type { Caller } from "./callers.ts";
 import type { Route } from "./context.ts";
+import type { Send } from "./send.ts";
 
 /** INVARIANT: whoever calls `createWorker` can set none of this. */
 export interface Host {
@@ -14,6 +15,8 @@ export interface Host {
   readonly caller?: Caller;
   /** Takes each request's line in place of the console. `text` is absent if the policy's `log` leaves the line out. */
   readonly log?: (line: Heard, text: string | undefined) => void;
+  /** Reaches providers and MCP servers in place of `fetch`. */
+  readonly send?: Send;
   /** Reaches MCP servers in place of the network. */
   readonly fetchMcp?: typeof fetch;
   /** A process that lives on can hold a call while a person thinks. These are its open questions, by their ids. */

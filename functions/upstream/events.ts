@@ -3,11 +3,11 @@ import { LIMITS } from "../../schemas/vocabulary.ts";
 import { ToolgateError } from "../error.ts";
 import { parseExact } from "../json/parse.ts";
 import { isObject, type JsonObject } from "../json/value.ts";
-import { readText } from "../service/body.ts";
+import { type Message, readText } from "../service/body.ts";
 import { UpstreamError } from "./error.ts";
 
 /** Whether a reply is a stream of server-sent events. */
-export function isEventStream({ headers }: Response): boolean {
+export function isEventStream({ headers }: Message): boolean {
   return /^text\/event-stream/i.test(headers.get("content-type") ?? "");
 }
 
@@ -21,7 +21,7 @@ export interface Sizes {
 export type Events = (EventSourceMessage & { retry?: number })[];
 
 /** A reply's events, in the batches in which they arrive. A body that is no stream is one event. */
-export async function* eventsIn(response: Response, sizes: Sizes): AsyncGenerator<Events> {
+export async function* eventsIn(response: Message, sizes: Sizes): AsyncGenerator<Events> {
   if (!isEventStream(response)) {
     return yield [{ data: await readText(response, sizes.event).catch((error) => unreadable(error, sizes.event)) }];
   }
@@ -57,7 +57,7 @@ export interface Position {
  * The JSON objects of an MCP server's reply, JSON or SSE, as they arrive.
  * INVARIANT: only parsed objects leave here, so nothing unreadable can be relayed.
  */
-export async function* messagesOf(response: Response, position: Position = {}): AsyncGenerator<JsonObject> {
+export async function* messagesOf(response: Message, position: Position = {}): AsyncGenerator<JsonObject> {
   for await (const events of eventsIn(response, { event: LIMITS.requestBytes, stream: LIMITS.requestBytes })) {
     for (const { event = "message", data, id = position.id, retry = position.retry } of events) {
       Object.assign(position, { id, retry });

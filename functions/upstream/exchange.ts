@@ -1,12 +1,13 @@
 /** One request to an upstream, and its reply, in bounded time. */
 import type { JsonObject } from "../json/value.ts";
+import type { Reply, Send } from "../service/send.ts";
 import { ConnectionError, UpstreamError } from "./error.ts";
 import { isEventStream } from "./events.ts";
 
 /** A reply that is still being read. */
 export interface Exchange<Message = JsonObject> {
   readonly status: number;
-  readonly headers: Headers;
+  readonly headers: Reply["headers"];
   readonly streams: boolean;
   /** Throws an `UpstreamError` if the upstream fails on the way. */
   readonly messages: AsyncGenerator<Message>;
@@ -31,8 +32,8 @@ export async function exchange<Message>(
   url: string,
   request: { method: string; headers: Record<string, string>; body: string | undefined },
   { silence, deadline, allowsSilence, signal }: Timeouts<Message>,
-  messagesOf: (response: Response) => AsyncGenerator<Message>,
-  send: typeof fetch = fetch,
+  messagesOf: (response: Reply) => AsyncGenerator<Message>,
+  send: Send = fetch,
 ): Promise<Exchange<Message>> {
   const controller = new AbortController();
   let timer: ReturnType<typeof setTimeout> | null = null;
@@ -61,7 +62,7 @@ export async function exchange<Message>(
     );
   };
 
-  async function* read(response: Response, streams: boolean): AsyncGenerator<Message> {
+  async function* read(response: Reply, streams: boolean): AsyncGenerator<Message> {
     try {
       for await (const message of messagesOf(response)) {
         finished = !streams;
@@ -94,6 +95,11 @@ export async function exchange<Message>(
 }
 
 /** Those of the headers that say when to try again. */
-export function retryAfterIn(headers: Headers): Record<string, string> {
-  return Object.fromEntries([...headers].filter(([name]) => /^retry-after(-ms)?$/.test(name)));
+export function retryAfterIn(headers: Reply["headers"]): Record<string, string> {
+  return headersNamed(headers, ["retry-after", "retry-after-ms"]);
+}
+
+/** Those of these headers that are there. */
+export function headersNamed(headers: Reply["headers"], names: readonly string[]): Record<string, string> {
+  return Object.fromEntries(names.map((name) => [name, headers.get(name)]).filter(([, value]) => value !== null));
 }

@@ -12,6 +12,7 @@ import type { CompiledPolicy } from "../../schemas/compiled.ts";
 import type { Answer } from "./listen.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
+import { send } from "./send.ts";
 
 /** A URL such as `http://host/metrics?x=1`. */
 const METRICS_URL = /^https?:\/\/[^/]*\/metrics(\?|$)/;
@@ -44,7 +45,7 @@ export function createService(first: CompiledPolicy, env: Env, log: Log, metrics
       metrics.countLine(line, configurations);
     }
     return {
-      app: createApp(compiled, { log: hear, questions, playground: PLAYGROUND_ROUTES }),
+      app: createApp(compiled, { log: hear, send, questions, playground: PLAYGROUND_ROUTES }),
       revision: compiled.revision,
     };
   }

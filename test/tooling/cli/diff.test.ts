@@ -78,3 +78,16 @@ it("moving things about is no change, but losing an invariant widens, and so doe
   expect(await against(base)).toMatchObject({ widens: true, other: [{ kind: "invariant" }] });
   expect((await against(emptyFolder())).changes[0]).toMatchObject({ before: "denied", after: "allowed" });
 });
+
+it("compares the arguments of examples, whatever the order of their keys", async () => {
+  const withArguments = (given) =>
+    folderWith({
+      "policy/p.yaml": policy("enforce"),
+      "policy/tests/t.yaml": `version: 1\nexamples:\n  x: { configuration: cloud, tool: get_env, expect: denied, arguments: ${given} }`,
+    });
+  const base = withArguments("{ a: 1, to: [{ b: 1 }, { b: 2 }] }");
+  const changesTo = async (given) =>
+    (await toolgate(withArguments(given), "diff", "--base-dir", base, "--format", "json")).json().other;
+  expect(await changesTo("{ to: [{ b: 1 }, { b: 2 }], a: 1 }")).toEqual([]);
+  expect(await changesTo("{ a: 1, to: [{ b: 1 }, { b: 3 }] }")).toMatchObject([{ kind: "example", widens: false }]);
+});

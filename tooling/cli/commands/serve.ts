@@ -4,7 +4,6 @@ import type { CompiledPolicy } from "../../../schemas/compiled.ts";
 import { isSafeUrl } from "../../../schemas/url.ts";
 import { messageOf } from "../../compile/words.ts";
 import { Failure, Faulty } from "../../failure.ts";
-import { liftFetchTimeouts } from "../../serve/fetch-timeouts.ts";
 import { keepHeapSmall } from "../../serve/heap.ts";
 import { listen } from "../../serve/listen.ts";
 import { type Log, openLog } from "../../serve/log.ts";
@@ -44,7 +43,6 @@ export async function serve(options: ServeOptions): Promise<number> {
   process.once("SIGHUP", () => {
     isReloadDue = true;
   });
-  liftFetchTimeouts();
   const first = await load();
   keepHeapSmall();
   const [log, metrics] = [logOf(options), createMetrics()];

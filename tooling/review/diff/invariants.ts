@@ -1,4 +1,5 @@
 /** Changes to the tests, which could otherwise be weakened in the same pull request that breaks them. */
+import { isObject } from "../../../functions/json/value.ts";
 import { sorted } from "../../compile/order.ts";
 import type { Defined } from "../../compile/policy.ts";
 import { finding } from "../finding.ts";
@@ -11,9 +12,15 @@ function meaningOf({ data }: Defined<object>): string {
   return JSON.stringify(data, (key, value: unknown) => {
     if (key === "roles" || key === "role")
       return sorted([value as string | string[] | undefined].flat().flatMap((name) => (name ? [roleMeant(name)] : [])));
-    if (Array.isArray(value)) return [...new Set(value)].sort();
-    return typeof value === "object" && value !== null ? Object.fromEntries(Object.entries(value).sort()) : value;
+    // A call's arguments are the user's data, where the order of a list counts and `role` means nothing special.
+    if (key === "arguments") return JSON.stringify(value, (_, part: unknown) => withSortedKeys(part));
+    return Array.isArray(value) ? [...new Set(value)].sort() : withSortedKeys(value);
   });
+}
+
+function withSortedKeys(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  return Object.fromEntries(sorted(Object.keys(value)).map((key) => [key, value[key]]));
 }
 
 /** The tests that are new, changed or gone. Changing or losing an invariant widens. */
