@@ -59,9 +59,11 @@ function* hopsOf(
 function allFailed([first, ...others]: ToolgateError[], attempts: readonly { configuration: string }[]): ProviderError {
   const { message, failure } = first as ProviderError;
   const fallbacks = others.map(
-    (error, at) => ` Fallback ${quote(attempts[at + 1]?.configuration ?? "")} did not serve it: ${error.message}`,
+    (error, at) => `Fallback ${quote(attempts[at + 1]?.configuration ?? "")} did not serve it: ${error.message}`,
   );
   const waits = others.map((error) => (error instanceof ProviderError ? error.failure.retryAfter : {}));
   const retryAfter = [failure.retryAfter, ...waits].find((headers = {}) => Object.keys(headers).length > 0) ?? {};
-  return new ProviderError(message + fallbacks.join(""), { ...failure, retryAfter });
+  // A provider's own words may lack a full stop.
+  const all = fallbacks.reduce((text, next) => `${text}${/[.!?]$/.test(text) ? "" : "."} ${next}`, message);
+  return new ProviderError(all, { ...failure, retryAfter });
 }

@@ -57,17 +57,25 @@ async function embeddings(context: RequestContext): Promise<Response> {
   return relayEmbeddings(await ask(context, target, "embeddings", "/embeddings", request));
 }
 
+const MODEL_HINT = 'Field "model" must name a configuration. GET /llm/v1/models lists them.';
+
 /** The request's `model` names the configuration. */
 async function open(context: RequestContext, api: Api): Promise<{ body: JsonObject; run: Run; target: Target }> {
   const body = parseExact(await readText(context.request, LIMITS.modelRequestBytes));
   if (!isObject(body) || typeof body.model !== "string")
-    throw new ToolgateError(
-      "invalid_request",
-      'Field "model" must name a configuration. GET /llm/v1/models lists them.',
-      "model",
-    );
-  const run = authorizedRun(context, { configuration: body.model, user: userInHeaders(context) });
+    throw new ToolgateError("invalid_request", MODEL_HINT, "model");
+  const run = runFor(context, body.model);
   return { body, run, target: requireServed(context.policy, run.configuration, api) };
+}
+
+/** The likeliest first mistake is a model's own name, such as "gpt-5", so the refusal says what `model` is. */
+function runFor(context: RequestContext, configuration: string): Run {
+  try {
+    return authorizedRun(context, { configuration, user: userInHeaders(context) });
+  } catch (error) {
+    if (!(error instanceof ToolgateError) || error.field !== "configuration") throw error;
+    throw new ToolgateError(error.code, `${error.message} ${MODEL_HINT}`, error.field);
+  }
 }
 
 /** One list that OpenAI's and Anthropic's clients can both read. */

@@ -9,11 +9,17 @@ export function secretHeaders(
 ): Record<string, string> {
   return Object.fromEntries(
     headers.map(({ name, secret }) => {
-      const value = env[secret];
-      if (typeof value === "string" && value.trim() !== "") return [name, value.trim()];
+      const value = secretIn(env, secret);
+      if (value !== undefined) return [name, value];
       throw missing(
         `The gate has no secret ${secret}. Set it with \`wrangler secret put\`, in .dev.vars, or for \`serve\` in the environment.`,
       );
     }),
   );
+}
+
+/** A secret without the space around it. One that is blank is not there. */
+export function secretIn(env: Env, name: string): string | undefined {
+  const value = env[name];
+  return typeof value === "string" ? value.trim() || undefined : undefined;
 }

@@ -12,6 +12,8 @@ interface Bridge {
   readonly closed: Promise<void>;
   /** Resolves when each message so far has had its reply. */
   answered(): Promise<unknown>;
+  /** Opens no further stream for the server's own messages, since the server is about to end. */
+  stopListening(): void;
 }
 
 /**
@@ -26,6 +28,7 @@ export function bridge(
   const headers: Record<string, string> = { accept: "application/json, text/event-stream" };
   const running = new Map<unknown, AbortController>();
   const replies = new Set<Promise<void>>();
+  let isListening = true;
 
   async function* textsOf(response: Response): AsyncGenerator<string> {
     for await (const events of eventsIn(response, { event: Infinity, stream: Infinity }))
@@ -34,8 +37,10 @@ export function bridge(
 
   /** The gateway ends this stream after a while, and expects another. */
   async function listen(response: Response): Promise<void> {
-    for (let next = response; next.ok; next = await send({ headers }))
+    for (let next = response; next.ok; next = await send({ headers })) {
       for await (const text of textsOf(next)) write(text);
+      if (!isListening) return;
+    }
   }
 
   async function post(body: string, message: JsonObject | undefined): Promise<void> {
@@ -81,7 +86,13 @@ export function bridge(
       void reply.then(() => replies.delete(reply));
     }
   }
-  return { closed: read(), answered: () => Promise.all(replies) };
+  return {
+    closed: read(),
+    answered: () => Promise.all(replies),
+    stopListening() {
+      isListening = false;
+    },
+  };
 }
 
 /** Revision 2026-07-28 wants these repeated in headers over HTTP. */

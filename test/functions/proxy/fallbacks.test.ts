@@ -107,6 +107,16 @@ describe.each(FORMATS)("%s", (format) => {
     expect(servedBy(await ask("desk", [user("Hi"), ...used("read", "x")], via))).toBe("strict");
   });
 
+  it("ends a provider's own words with a full stop before it names the fallback", async () => {
+    [office.script, cloud.script] = [[failing(503, {}, { message: "busy" })], [failing(500)]];
+    expect((await ask("desk")).json.error.message).toContain("busy. Fallback");
+  });
+
+  it.each(["key", "other"])("tells the caller with the key %s what `model` is for", async (key) => {
+    const { json } = await gateWith().post(routeOf(format), bodyOf(format, "gpt-5", [user("Hi.")]), key);
+    expect(json.error.message).toContain("/llm/v1/models");
+  });
+
   it("keeps Retry-After when nobody can answer", async () => {
     [office.script, cloud.script] = [[failing(429, { "retry-after": "7", "set-cookie": "a=b" })], [failing(500)]];
     const { status, headers, json } = await ask("desk");

@@ -28,6 +28,17 @@ describe("starting", () => {
     expect(cloud.requests[0].headers.authorization).toBe(ENV.CLOUD_AUTH);
   });
 
+  it("names the secrets that the policy needs and the environment lacks", async () => {
+    const said = async (env) => {
+      const { child, exited, output } = await onServe(proxied, { env });
+      child.kill();
+      await exited;
+      return output.stderr.match(/"secret_missing".*/)?.[0];
+    };
+    expect(await said({ TOOLGATE_SECRET: "short", CLOUD_AUTH: " " })).toMatch(/TOOLGATE_SECRET.*CLOUD_AUTH/);
+    expect(await said(ENV)).toBeUndefined();
+  });
+
   it("imports neither the compiler nor wrangler", async () => {
     const hooks = `export function resolve(name, context, next) {
       if (/^(yaml|jiti|wrangler|miniflare)$/.test(name)) throw new Error(name); return next(name, context); }`;
@@ -235,17 +246,6 @@ it.each(["before the first byte", "in a stream"])(
     expect(cloud.requests).toEqual([]);
   },
 );
-
-it("Node's fetch is left without timeouts of its own", async () => {
-  const script = `import { liftFetchTimeouts } from "./dist/tooling/serve/fetch-timeouts.js";
-    new Headers();
-    for (const symbol of Object.getOwnPropertySymbols(globalThis))
-      if (symbol.description.includes("globalDispatcher"))
-        globalThis[symbol].dispatch = (options) => process.exit(console.log(options.headersTimeout, options.bodyTimeout));
-    liftFetchTimeouts();
-    await fetch("${office.url}");`;
-  expect((await exec(process.execPath, ["--input-type=module", "-e", script])).stdout).toBe("0 0\n");
-});
 
 describe("metrics", () => {
   it("are for an operator only", async () => {

@@ -132,6 +132,14 @@ describe("the official filesystem server", async () => {
     await expect(call("read_file", { path: join(files, ".env") })).rejects.toThrow(/no tool of this exact name/);
     expect(seen.errors).toEqual([]);
   });
+
+  it("logs no error when the client closes", async () => {
+    const own = await connect(["files", "--", process.execPath, official("filesystem"), files]);
+    await namesOf(own.client);
+    await Promise.all([once(own.transport.stderr, "end"), own.client.close()]);
+    expect(own.log().map(({ error }) => error)).toEqual(own.log().map(() => undefined));
+    expect(own.log()).not.toEqual([]);
+  });
 });
 
 it("the official memory server works for a role that has it, and gets its own variable", async () => {

@@ -57,6 +57,7 @@ export async function mcp(
 
   const crash = await Promise.race([ended, client.closed, signalled.then(() => undefined)]);
   await Promise.race([client.answered(), signalled, sleep(LAST_REPLIES_MILLISECONDS)]);
+  client.stopListening();
   await child.stop();
   if (crash) printError(`error: ${crash} What it printed stands above.`);
   await new Promise((flushed) => write("", flushed));

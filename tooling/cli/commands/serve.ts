@@ -10,6 +10,7 @@ import { type Log, openLog } from "../../serve/log.ts";
 import { createMetrics } from "../../serve/metrics.ts";
 import { compileProject, readCompiled } from "../../serve/policy.ts";
 import { rateLimiter } from "../../serve/rate-limit.ts";
+import { missingSecrets } from "../../serve/secrets.ts";
 import { createService } from "../../serve/service.ts";
 import { DRAIN_SECONDS, stop } from "../../serve/stop.ts";
 import type { Options } from "../command.ts";
@@ -49,6 +50,7 @@ export async function serve(options: ServeOptions): Promise<number> {
   const variables = { ...process.env, TOOLGATE_RATE_LIMIT: rateLimit && rateLimiter(rateLimit) };
   const service = createService(first, variables, log, metrics);
   let { revision } = first;
+  reportMissingSecrets(first);
 
   async function reload(): Promise<void> {
     try {
@@ -57,6 +59,7 @@ export async function serve(options: ServeOptions): Promise<number> {
       ({ revision } = compiled);
       metrics.countReload(true);
       notify("reloaded", `Now serving revision ${revision}.`);
+      reportMissingSecrets(compiled);
     } catch (error) {
       metrics.countReload(false);
       if (error instanceof Faulty) printError(renderDiagnostics(error.diagnostics));
@@ -83,6 +86,11 @@ export async function serve(options: ServeOptions): Promise<number> {
   await stopped;
   // Connections to providers, or a reload, would keep the process alive.
   return process.exit(0);
+}
+
+function reportMissingSecrets(compiled: CompiledPolicy): void {
+  const missing = missingSecrets(compiled, process.env).join(", ");
+  if (missing) logError("secret_missing", `The environment lacks ${missing}. Requests that need one will be refused.`);
 }
 
 function originOf(url: string): string {

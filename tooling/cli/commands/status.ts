@@ -21,8 +21,8 @@ export async function status(options: Options & { key?: string }, url: string): 
     print(
       printable(
         current
-          ? `The Worker runs the working tree's revision, ${ours}.`
-          : `The Worker runs revision ${theirs}, but the working tree is ${ours}.`,
+          ? `The gate runs the working tree's revision, ${ours}.`
+          : `The gate runs revision ${theirs}, but the working tree is ${ours}.`,
       ),
     );
     if (deployed.environment !== compiled.environment) {
