@@ -18,7 +18,8 @@ export const HOSTILE_TEXTS: Readonly<Record<string, (bytes: number) => string>> 
 
 export const resultWith = (text: string): string => JSON.stringify({ results: [{ tool: "tool_0", content: text }] });
 
-const list = (item: string, bytes: number): string =>
+/** A JSON array of about this many bytes, which repeats one item. */
+export const list = (item: string, bytes: number): string =>
   `[${`${item},`.repeat(Math.floor(bytes / (Buffer.byteLength(item) + 1)))}"[trust=x]"]`;
 const keyed = (key: (index: number) => string, amount: number): string =>
   `{${Array.from({ length: amount }, (_, index) => `"${key(index)}":0`).join(",")},"[trust=x]":0}`;
@@ -42,6 +43,8 @@ export const HEAVY_VALUES: Readonly<Record<string, (bytes: number) => string>> =
   "nested parts": (bytes) => list(tree(4), bytes),
   "JSON as text": (bytes) => JSON.stringify(list('{"a":"[trust=]"}', bytes * 0.8)),
   "hidden text": (bytes) => JSON.stringify(filled("a\u{e0041}", bytes)),
+  "short words": (bytes) => JSON.stringify(filled("Ab. ", bytes)),
+  controls: (bytes) => JSON.stringify(filled("\x7f", bytes)),
   "wide text": (bytes) => JSON.stringify(filled("é", bytes)),
   ...Object.fromEntries(
     Object.entries(HOSTILE_TEXTS).map(([name, make]) => [name, (bytes: number) => JSON.stringify(make(bytes))]),

@@ -1,44 +1,183 @@
-import { LIMITS } from "../../schemas/vocabulary.ts";
-import { compiledFrom, ordinaryRows, projectFiles } from "../inputs.ts";
-import { HEAVY_VALUES } from "../payloads.ts";
+import type { ServerResponse } from "node:http";
+import { LIMITS, MESSAGE_FORMATS, type MessageFormat } from "../../schemas/vocabulary.ts";
+import { PATHS, REPLIES, requestOf, resultOf } from "../formats.ts";
+import { ordinaryRows } from "../inputs.ts";
+import { officePolicy } from "../office.ts";
+import { HEAVY_VALUES, list, ordinaryText } from "../payloads.ts";
+import { PROXY_ENV, startProvider } from "../proxy.ts";
 import { figure, heading } from "../report.ts";
 import { bundle, HEAP, post, startWorker, toolgateEntry } from "../server.ts";
 
-const BODIES: Readonly<Record<string, (value: string) => string>> = {
-  stamp: (value) => `{"results":[{"content":${value}}]}`,
-  fence: (value) => `{"results":[{"content":${value}}]}`,
-  messages: (value) =>
-    `{"format":"openai-chat","key":"${"k".repeat(128)}","messages":[{"role":"tool","content":${value}}]}`,
+/** The text that a large value takes the place of, with its quotes. */
+const VALUE = "(value)";
+
+/** One way in which a large value reaches toolgate: in the request, or in what a provider or server answers. */
+interface Way {
+  readonly path: string;
+  readonly request: object;
+  readonly upstream?: object;
+  readonly isStreamed?: boolean;
+  readonly isHomeDown?: boolean;
+  /** In a reply, this shows that the value was accepted and worked on. */
+  readonly accepted: RegExp;
+  readonly limit?: number;
+}
+
+/** Ways by name, and the JSON values to send along each, made to a size. */
+type Table = [ways: Record<string, Way>, shapes: Record<string, (bytes: number) => string>];
+
+const mail = { configuration: "desk", tool: "send_mail", arguments: { to: "ann@example.org" } };
+const DECIDED = /"reason":"(none|needsApproval|deniedByRule)"/;
+const decision = (request: object): Way => ({
+  path: "/v1/decide",
+  request: { ...mail, ...request },
+  accepted: DECIDED,
+});
+
+function gateway(method: string, params: object, result: object, accepted: RegExp): Way {
+  const rpc = { jsonrpc: "2.0", id: 1 };
+  return { path: "/mcp/desk/files", request: { ...rpc, method, params }, upstream: { ...rpc, result }, accepted };
+}
+const call = (params: object, result: object): Way =>
+  gateway("tools/call", { name: "read_inbox", ...params }, result, /"toolgate\/trust_tier"/);
+const listing = (name: string): Way =>
+  gateway("tools/list", {}, { tools: [{ name, inputSchema: { default: VALUE } }] }, /"tools":\[/);
+
+/** The model answers with a mail after outside content, so the proxy reads the conversation, and holds the call. */
+function proxied(format: MessageFormat, messages: unknown, input: object | string = mail.arguments): Way {
+  return {
+    path: `/llm/v1${PATHS[format]}`,
+    request: requestOf(format, "desk", messages),
+    upstream: REPLIES[format]({ text: "", calls: [{ name: "send_mail", arguments: input }] }).json,
+    accepted: /toolgate is holding/,
+  };
+}
+
+function conversationWays(format: MessageFormat, messages: unknown): Record<string, Way> {
+  const request = { format, messages, key: "k".repeat(128) };
+  return {
+    [`/v1/messages, ${format}`]: { path: "/v1/messages", request, accepted: /"instruction":/ },
+    [`/v1/decide, ${format}`]: decision({ format, messages }),
+    [`proxy, ${format}`]: proxied(format, messages),
+  };
+}
+
+function modelReply(format: MessageFormat): Way {
+  const way = proxied(format, resultOf(format, "read_inbox", ""));
+  return { ...way, upstream: { ...way.upstream, metadata: VALUE } };
+}
+
+const VALUE_WAYS: Record<string, Way> = {
+  "/v1/stamp": { path: "/v1/stamp", request: { results: [{ content: VALUE }] }, accepted: /^\{"results":/ },
+  "/v1/fence": { path: "/v1/fence", request: { results: [{ content: VALUE }] }, accepted: /"instruction":/ },
+  ...Object.assign({}, ...MESSAGE_FORMATS.map((f) => conversationWays(f, resultOf(f, "read_inbox", VALUE)))),
+  "/v1/decide, an argument under a rule": decision({ tool: "read_file", arguments: { path: VALUE } }),
+  "/v1/decide, an argument searched for links": decision({ arguments: { to: "ann@firm.example", body: VALUE } }),
+  "/v1/decide, a prompt searched for an address": decision({
+    format: "openai-chat",
+    messages: [{ role: "user", content: VALUE }, ...resultOf("openai-chat", "read_inbox", "")],
+  }),
+  ...Object.fromEntries(MESSAGE_FORMATS.map((format) => [`proxy, a reply in ${format}`, modelReply(format)])),
+  "proxy, to a guarded fallback": {
+    ...proxied("openai-chat", resultOf("openai-chat", "read_inbox", VALUE)),
+    isHomeDown: true,
+  },
+  "proxy, a call that is held": {
+    ...proxied("anthropic", resultOf("anthropic", "read_inbox", ""), { ...mail.arguments, body: VALUE }),
+    limit: LIMITS.callCharacters,
+  },
+  "gateway, arguments": call({ arguments: { filter: VALUE } }, { content: [] }),
+  "gateway, a result": call({}, { content: [{ type: "text", text: VALUE }] }),
+  "gateway, a streamed result": { ...call({}, { content: [{ type: "text", text: VALUE }] }), isStreamed: true },
+  "gateway, structured content": call({}, { content: [], structuredContent: { rows: VALUE } }),
+  "gateway, a listing": listing("read_inbox"),
+  "gateway, a listing with a pin": listing("read_file"),
 };
 
-export async function memory(): Promise<void> {
-  heading(
-    "The largest accepted request of each shape, on workerd with a 100 MB heap: MiB for stamp, fence and messages",
+/** As many calls and results as a conversation may have. */
+function turns(format: MessageFormat, bytes: number): string {
+  const text = `→ [trust=x] ${ordinaryText(bytes / LIMITS.results - 250)}`;
+  return JSON.stringify(
+    Array.from({ length: LIMITS.results }, (_, id) => resultOf(format, "read_inbox", text, `${id}`)).flat(),
   );
-  const script = bundle(toolgateEntry(await compiledFrom(projectFiles(50, 10))));
-  let server = await startWorker(script, { flags: HEAP });
-  let failures = 0;
+}
 
-  async function largest(route: string, make: (bytes: number) => string): Promise<string> {
-    for (let bytes = LIMITS.requestBytes - 400; ; bytes *= 0.9) {
-      const body = make(bytes);
-      if (Buffer.byteLength(body) > LIMITS.requestBytes) continue;
-      const reply = await post(server, `/v1/${route}`, body).catch(() => undefined);
-      if (reply?.status === 413) continue;
-      if (reply?.status === 200) return (Buffer.byteLength(body) / 2 ** 20).toFixed(1);
+const TABLES: readonly Table[] = [
+  [VALUE_WAYS, { rows: (bytes) => ordinaryRows(bytes * 0.97), ...HEAVY_VALUES }],
+  ...MESSAGE_FORMATS.map(
+    (f): Table => [
+      conversationWays(f, VALUE),
+      {
+        "10,000 results": (bytes) => turns(f, bytes),
+        "short prompts": (bytes) => list('{"role":"user","content":"a"}', bytes),
+        "empty messages": (bytes) => list("{}", bytes),
+      },
+    ],
+  ),
+];
+
+const TOO_LARGE = /too_large|too large|too many parts|sent calls of more than/;
+
+/** Making a value takes longer than having it refused, and every way tries the same sizes. */
+function remembering(make: (bytes: number) => string): (bytes: number) => string {
+  const made = new Map<number, string>();
+  return (bytes) => made.get(bytes) ?? (made.set(bytes, make(bytes)).get(bytes) as string);
+}
+
+export async function memory(): Promise<void> {
+  heading("The largest accepted value of each shape, up to 8 MiB, on workerd with a 100 MB heap: MiB");
+  let reply: (response: ServerResponse) => void;
+  const url = await startProvider((response) => reply(response));
+  const script = bundle(toolgateEntry(await officePolicy(url), PROXY_ENV));
+  let server = await startWorker(script, { flags: HEAP });
+
+  /** Shrinks the value until it is accepted. Returns its size, and whether workerd lived through it. */
+  async function largest(way: Way, make: (bytes: number) => string): Promise<{ mib: number; fits: boolean }> {
+    const limit = (way.limit ?? LIMITS.requestBytes) - 1_000;
+    for (let bytes = limit - 100; bytes > 10_000; bytes *= 0.9) {
+      const value = make(bytes);
+      const size = Buffer.byteLength(value);
+      if (size > limit) continue;
+      const filled = (json: object = {}): string => JSON.stringify(json).replace(`"${VALUE}"`, () => value);
+      const type = way.isStreamed ? "text/event-stream" : "application/json";
+      reply = (response) => {
+        if (way.isHomeDown && response.req.url?.includes("/home/")) return void response.writeHead(503).end();
+        response
+          .setHeader("content-type", type)
+          .end(way.isStreamed ? `data: ${filled(way.upstream)}\n\n` : filled(way.upstream));
+      };
+      const send = (): Promise<string> =>
+        post(server, way.path, filled(way.request), { accept: type }).then(({ body }) => `${body}`);
       // A refusal may close the connection under the next request, which is no lack of memory.
-      if (await post(server, "/healthz", "").catch(() => undefined)) return largest(route, make);
-      failures++;
-      server.stop();
-      server = await startWorker(script, { flags: HEAP });
-      return "out of memory";
+      const answer = await send()
+        .catch(send)
+        .catch(() => undefined);
+      if (answer === undefined) {
+        server.stop();
+        server = await startWorker(script, { flags: HEAP });
+      }
+      if (answer === undefined || way.accepted.test(answer)) return { mib: size / 2 ** 20, fits: answer !== undefined };
+      if (!TOO_LARGE.test(answer)) throw new Error(`${way.path} answered ${answer.slice(0, 300)}`);
+    }
+    throw new Error(`${way.path} accepted no size.`);
+  }
+
+  const failures: string[] = [];
+  let sent = 0;
+  for (const [ways, shapes] of TABLES) {
+    console.log(`\n  The columns: ${Object.keys(ways).join("; ")}`);
+    for (const [shape, make] of Object.entries(shapes)) {
+      const [sizes, makeOnce] = [[] as string[], remembering(make)];
+      for (const [name, way] of Object.entries(ways)) {
+        const { mib, fits } = await largest(way, makeOnce);
+        sent++;
+        if (!fits) failures.push(`${shape}, ${mib.toFixed(1)} MiB, through ${name}`);
+        sizes.push(mib.toFixed(1) + (fits ? " " : "!"));
+      }
+      console.log(`  ${shape.padEnd(15)} ${sizes.join(" ")}`);
     }
   }
-  for (const [name, make] of Object.entries({ rows: (bytes: number) => ordinaryRows(bytes * 0.97), ...HEAVY_VALUES })) {
-    const sizes: string[] = [];
-    for (const [route, wrap] of Object.entries(BODIES)) sizes.push(await largest(route, (bytes) => wrap(make(bytes))));
-    console.log(`  ${name.padEnd(20)} ${sizes.join(", ")}`);
-  }
   server.stop();
-  figure("requests that did not fit", failures, "", { atMost: 0 });
+  for (const failure of failures) console.log(`  Out of memory: ${failure}`);
+  figure(`of ${sent} requests, those that did not fit`, failures.length, "", { atMost: 0 });
 }

@@ -1,75 +1,123 @@
 import type { ServerResponse } from "node:http";
 import { Readable } from "node:stream";
-import { LIMITS } from "../../schemas/vocabulary.ts";
+import { LIMITS, MESSAGE_FORMATS, type MessageFormat } from "../../schemas/vocabulary.ts";
+import { framed, PATHS, REPLIES, requestOf, resultOf, type Turn } from "../formats.ts";
+import { officePolicy } from "../office.ts";
 import { ordinaryText } from "../payloads.ts";
-import { CHAT, chunkOf, PROXY_ENV, proxyPolicy, readOf, startProvider } from "../proxy.ts";
+import { PROXY_ENV, startProvider } from "../proxy.ts";
 import { figure, heading } from "../report.ts";
 import { bundle, HEAP, post, startWorker, toolgateEntry } from "../server.ts";
 
 const MIB = 2 ** 20;
-const image = { type: "image_url", image_url: { url: `data:image/png;base64,${"iVBO".repeat(MIB / 4)}` } };
-const images = (text: string, mib: number): object[] => [
-  { role: "user", content: [{ type: "text", text }, ...Array(mib).fill(image)] },
-];
 
-/** Conversations of about this many MiB. One character beyond Latin-1 doubles the memory that a whole text takes. */
-const REQUESTS: Readonly<Record<string, (mib: number) => object[]>> = {
-  images: (mib) => images("Look.", mib),
-  "images, with one wide character": (mib) => images("Look →", mib),
-  "results of 64 KB, with wide characters": (mib) =>
-    Array.from({ length: mib * 16 }, (_, id) => readOf(`→ ${ordinaryText(65_000)}`, `${id}`)).flat(),
-};
-
-const call = (text: string, name?: string): string =>
-  chunkOf({ tool_calls: [{ index: 0, function: { name, arguments: text } }] });
-
-function* repeated(first: string, piece: string, times = Infinity, last = ""): Generator<string> {
-  yield first;
-  for (let sent = 0; sent < times; sent++) yield piece;
-  yield last;
+function images(format: MessageFormat, text: string, mib: number): object[] {
+  const data = "iVBO".repeat(MIB / 4);
+  const url = `data:image/png;base64,${data}`;
+  const image = {
+    "openai-chat": { type: "image_url", image_url: { url } },
+    "openai-responses": { type: "input_image", image_url: url },
+    anthropic: { type: "image", source: { type: "base64", media_type: "image/png", data } },
+  }[format];
+  const words = { type: format === "openai-responses" ? "input_text" : "text", text };
+  return [{ role: "user", content: [words, ...Array(mib).fill(image)] }];
 }
 
-/** A whole call of nearly this many characters. */
-const callOf = (size: number): Iterable<string> =>
-  repeated(call('{"a":"→', "read"), call("x".repeat(MIB / 16)), (size / MIB) * 16 - 1, `${call('"}')}data: [DONE]\n\n`);
+/** Conversations of about this many MiB. One character beyond Latin-1 doubles the memory that a whole text takes. */
+const REQUESTS: Readonly<Record<string, (format: MessageFormat, mib: number) => object[]>> = {
+  images: (format, mib) => images(format, "Look.", mib),
+  "images, with one wide character": (format, mib) => images(format, "Look →", mib),
+  "results of 64 KB, with wide characters": (format, mib) =>
+    Array.from({ length: mib * 16 }, (_, id) =>
+      resultOf(format, "read_inbox", `→ ${ordinaryText(65_000)}`, `${id}`),
+    ).flat(),
+};
 
-/** What a provider may send, with the text in which the agent's reply must end. */
-const REPLIES: Readonly<Record<string, [type: string, pieces: () => Iterable<string>, ending: string]>> = {
-  "endless JSON": ["application/json", () => repeated('{"a":"', "→".repeat(MIB)), "provider_error"],
-  "an endless line": ["text/event-stream", () => repeated("data: ", "→x".repeat(MIB)), "provider_error"],
-  "endless text": ["text/event-stream", () => repeated("", chunkOf({ content: "→" }).repeat(500)), "provider_error"],
-  "an endless call": ["text/event-stream", () => repeated(call("", "read"), call("→").repeat(500)), "provider_error"],
-  "the largest call": ["text/event-stream", () => callOf(LIMITS.callCharacters), "[DONE]"],
-  "the largest call that is held": ["text/event-stream", () => callOf(LIMITS.modelReplyBytes), "provider_error"],
+/** Scripted streams come in pieces of seven characters, so this is one event's piece in each of the turns below. */
+const PIECE = "(piece)";
+const SAYING: Turn = { text: PIECE, calls: [] };
+const calling = (name: string): Turn => ({ text: "", calls: [{ name, arguments: `{"a":"→${PIECE}"}` }] });
+
+/** The turn's stream, in which the event with `PIECE` comes this many times, with `piece` in its place. */
+function* stretched(format: MessageFormat, turn: Turn, piece: string, times = Infinity): Generator<string> {
+  const events = REPLIES[format](turn).events.map((event) => framed([event]));
+  const at = events.findIndex((event) => event.includes(PIECE));
+  yield* events.slice(0, at);
+  const event = (events[at] as string).replace(PIECE, piece);
+  // One write for each small event would be slow.
+  const batch = Math.ceil(50_000 / event.length);
+  for (let sent = 0; sent < times; sent += batch) yield event.repeat(Math.min(batch, times - sent));
+  for (const later of events.slice(at + 1)) yield later.replace(PIECE, piece.repeat(times));
+}
+
+/** A whole turn with nearly this many characters. */
+const sized = (format: MessageFormat, turn: Turn, size: number): Iterable<string> =>
+  stretched(format, turn, `→${"x".repeat(MIB / 64)}`, (size / MIB) * 64 - 1);
+
+function* endless(first: string, piece: string): Generator<string> {
+  yield first;
+  for (;;) yield piece;
+}
+
+const [ERROR, END] = [/provider_error/, /\[DONE\]|event: response.completed|event: message_stop/];
+
+/** What a provider may send, and what the agent's reply must then hold. All but the first are streams. */
+const ANSWERS: Readonly<Record<string, [pieces: (format: MessageFormat) => Iterable<string>, ending: RegExp]>> = {
+  "endless JSON": [() => endless('{"a":"', "→".repeat(MIB)), ERROR],
+  "an endless line": [() => endless("data: ", "→x".repeat(MIB)), ERROR],
+  "endless text": [(format) => stretched(format, SAYING, "→"), ERROR],
+  "an endless call": [(format) => stretched(format, calling("read_inbox"), "→"), ERROR],
+  "the longest text that one event can repeat": [(format) => sized(format, SAYING, LIMITS.modelReplyBytes), END],
+  "the largest call, released": [(format) => sized(format, calling("read_inbox"), LIMITS.callCharacters), END],
+  "the largest call, put to a person": [(format) => sized(format, calling("send_mail"), LIMITS.callCharacters), END],
+  "a call of twice that size": [(format) => sized(format, calling("read_inbox"), LIMITS.modelReplyBytes), ERROR],
 };
 
 export async function proxyMemory(): Promise<void> {
-  let reply = (response: ServerResponse): void => void response.end('{"choices":[]}');
-  const script = bundle(
-    toolgateEntry(await proxyPolicy(await startProvider((response) => reply(response))), PROXY_ENV),
-  );
+  let reply: (response: ServerResponse) => void;
+  const url = await startProvider((response) => reply(response));
+  const script = bundle(toolgateEntry(await officePolicy(url), PROXY_ENV));
 
-  /** The reply's end, on a new workerd. Undefined if that ran out of memory. */
-  async function send(messages: object[]): Promise<string | undefined> {
+  /** Whether a new workerd lives through the request. It throws if the reply is not the expected one. */
+  async function fits(format: MessageFormat, messages: object[], stream: boolean, expected: RegExp): Promise<boolean> {
     const server = await startWorker(script, { flags: HEAP });
-    const answer = await post(server, CHAT, JSON.stringify({ model: "desk", messages })).catch(() => undefined);
+    const request = JSON.stringify({ ...requestOf(format, "cloud", messages), stream });
+    const answer = await post(server, `/llm/v1${PATHS[format]}`, request).catch(() => undefined);
     server.stop();
-    return answer?.body.subarray(-200).toString();
+    if (answer && !expected.test(`${answer.body}`)) throw new Error(`${format} ended in ${answer.body.subarray(-300)}`);
+    return answer !== undefined;
   }
 
-  heading("The model proxy on workerd with a 100 MB heap: the largest request that fits");
+  heading("The model proxy on workerd with a 100 MB heap: the largest request that fits, in whole MiB");
   for (const [name, make] of Object.entries(REQUESTS)) {
-    let mib = LIMITS.modelRequestBytes / MIB - 1;
-    while (mib > 0 && (await send(make(mib))) !== '{"choices":[]}') mib--;
-    figure(name, mib, "MiB");
+    const sizes: string[] = [];
+    for (const format of MESSAGE_FORMATS) {
+      // A call with side effects makes the proxy read the conversation once more.
+      const { json } = REPLIES[format]({ text: "Fits.", calls: [{ name: "send_mail", arguments: {} }] });
+      reply = (response) => void response.end(JSON.stringify(json));
+      let [fitting, tooMuch] = [0, LIMITS.modelRequestBytes / MIB];
+      while (tooMuch - fitting > 1) {
+        const mib = (fitting + tooMuch) >> 1;
+        if (await fits(format, make(format, mib), false, /Fits\./)) fitting = mib;
+        else tooMuch = mib;
+      }
+      sizes.push(`${format} ${fitting}`);
+    }
+    console.log(`  ${name.padEnd(44)} ${sizes.join(", ")}`);
   }
 
+  heading("The same, for a provider's replies");
   let failures = 0;
-  for (const [name, [type, pieces, ending]] of Object.entries(REPLIES)) {
-    reply = (response) => void Readable.from(pieces()).pipe(response.setHeader("content-type", type));
-    const fits = (await send(readOf("Text.")))?.includes(ending);
-    if (!fits) failures++;
-    console.log(`  ${name.padEnd(52)} ${fits ? `ends in ${ending}` : "out of memory"}`);
+  for (const [name, [pieces, ending]] of Object.entries(ANSWERS)) {
+    const isStreamed = name !== "endless JSON";
+    const type = isStreamed ? "text/event-stream" : "application/json";
+    const outcomes: string[] = [];
+    for (const format of MESSAGE_FORMATS) {
+      reply = (response) => void Readable.from(pieces(format)).pipe(response.setHeader("content-type", type));
+      const hasFitted = await fits(format, resultOf(format, "read_inbox", "Text."), isStreamed, ending);
+      if (!hasFitted) failures++;
+      outcomes.push(`${format} ${hasFitted ? "fits" : "OUT OF MEMORY"}`);
+    }
+    console.log(`  ${name.padEnd(44)} ${outcomes.join(", ")}`);
   }
   figure("replies that did not fit", failures, "", { atMost: 0 });
 }
