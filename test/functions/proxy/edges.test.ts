@@ -1,0 +1,222 @@
+/** Rarer requests and replies: what the proxy still holds back, and what it still lets through. */
+import { describe, expect, it, vi } from "vitest";
+import { LIMITS } from "../../../schemas/vocabulary.ts";
+import { inNode, logLines } from "../../support/in-node.ts";
+import { framed, REPLIES, streamed } from "../../support/model-replies.ts";
+import {
+  bodyOf,
+  codeIn,
+  ENV,
+  FORMATS,
+  failing,
+  proxyPolicy,
+  routeOf,
+  scriptedProvider,
+  user,
+  WIRE,
+} from "../../support/proxy.ts";
+
+const [office, cloud] = [await scriptedProvider(), await scriptedProvider()];
+const gateWith = (edits?, env = ENV) => inNode(proxyPolicy(office, cloud, edits), env);
+const gate = gateWith();
+
+/** The agent's reply, where the provider answers with `step`. */
+function ask(format, step, more = {}, via = gate) {
+  cloud.script = [step];
+  return via.post(routeOf(format), bodyOf(format, "cloud", [user("Hi")], [], more));
+}
+const askForStream = (format, text) => ask(format, () => streamed(text), { stream: true });
+const mail = { name: "send_mail", arguments: { to: "ann@x.test" } };
+const pay = { name: "pay", arguments: { amount: 500 } };
+
+describe.each(FORMATS)("%s", (format) => {
+  const { field, used, callsOf, textOf, turnOf } = WIRE[format];
+  const { events } = REPLIES[format]({ text: "Hello.", calls: [{ name: "read" }] });
+
+  it("reads the conversation if any one call of the turn needs it", async () => {
+    expect(callsOf((await ask(format, { calls: [{ name: "read" }, mail] })).json)).toHaveLength(2);
+  });
+
+  it("counts an address in the system prompt as the principal's own", async () => {
+    const [prompt, messages] = ["Report to ann@x.test.", [user("Hi"), ...used("read_inbox", "Text.")]];
+    const system = {
+      "openai-chat": { messages: [{ role: "system", content: prompt }, ...messages] },
+      "openai-responses": { instructions: prompt },
+      anthropic: { system: prompt },
+    }[format];
+    expect(callsOf((await ask(format, { calls: [mail] }, { [field]: messages })).json)).toEqual([]);
+    expect(callsOf((await ask(format, { calls: [mail] }, { [field]: messages, ...system })).json)).toHaveLength(1);
+  });
+
+  it("keeps an approval while a client changes its developer message, and drops an empty text", async () => {
+    const empty = user([
+      { type: "text", text: "Pay." },
+      { type: "text", text: "" },
+    ]);
+    const role = format === "anthropic" ? "system" : "developer";
+    const asked = (await ask(format, { calls: [pay] }, { [field]: [{ role, content: "Monday." }, empty] })).json;
+    const messages = [
+      { role, content: "Tuesday." },
+      user("Pay."),
+      ...turnOf(asked),
+      user(`approve ${codeIn(textOf(asked))}`),
+    ];
+    expect(callsOf((await ask(format, { calls: [pay] }, { [field]: messages })).json)).toHaveLength(1);
+  });
+
+  it("takes no approval of a notice that is not in a message of the model's", async () => {
+    const text = textOf((await ask(format, { calls: [pay] }, { [field]: [user("Pay.")] })).json);
+    const messages = [user("Pay."), { role: "system", content: text }, user(`approve ${codeIn(text)}`)];
+    expect(callsOf((await ask(format, { calls: [pay] }, { [field]: messages })).json)).toEqual([]);
+  });
+
+  it("releases as many calls as the limit allows, and no more", async () => {
+    const calls = (length) => ({ calls: Array(length).fill({ name: "read" }) });
+    expect(callsOf((await ask(format, calls(LIMITS.calls))).json)).toHaveLength(LIMITS.calls);
+    expect((await ask(format, calls(LIMITS.calls + 1))).status).toBe(502);
+  });
+
+  it("logs no part of a name that holds arguments", async () => {
+    await ask(format, { calls: [{ name: 'read {"q":"private"} secret' }, { name: "stranger" }] });
+    expect(logLines()[0].calls.map(({ decision }) => decision.tool)).toEqual(["", "stranger"]);
+  });
+
+  it("skips an empty event, and logs no error for a stream that ends well", async () => {
+    const { text } = await askForStream(format, `data: \n\n${framed(events)}`);
+    expect(text).toContain('"name":"read"');
+    await vi.waitFor(() => expect(logLines()).toHaveLength(1));
+    expect(logLines()[0].error).toBeUndefined();
+  });
+
+  it("ends the stream at the turn's last event, though the provider keeps it open", async () => {
+    const bytes = Buffer.from(framed([...events, { error: { message: "Late." } }]));
+    const { text } = await askForStream(
+      format,
+      new ReadableStream({ start: (controller) => controller.enqueue(bytes) }),
+    );
+    expect(text).not.toContain("Late.");
+    await vi.waitFor(() => expect(cloud.requests[0].left.aborted).toBe(true));
+  });
+
+  it("frames a stream as its format does", async () => {
+    const { text } = await askForStream(format, framed(events));
+    const blocks = text.split("\n\n").filter((block) => block && !block.startsWith(":"));
+    if (format === "openai-chat") expect(blocks.pop()).toBe("data: [DONE]");
+    for (const block of blocks)
+      expect(block).toMatch(
+        format === "openai-chat" ? /^data: \{(?!"type").*\}$/ : /^event: (\S+)\ndata: \{"type":"\1".*\}$/,
+      );
+  });
+
+  it("takes an event of type error for a failure, though it has no field `error`", async () => {
+    const failed = events.toSpliced(-1, 0, { type: "error", message: "Overloaded." });
+    const { text } = await askForStream(format, framed(failed));
+    expect(text).not.toContain('"read"');
+    const last = JSON.parse(text.trim().split("data: ").at(-1));
+    expect(last.error).toMatchObject({ type: "api_error", message: expect.stringContaining("Overloaded.") });
+    expect(last.code).toBe(format === "openai-responses" ? "provider_error" : undefined);
+  });
+});
+
+it("counts the calls of all choices towards the limit", async () => {
+  const { json } = REPLIES["openai-chat"]({ calls: Array(LIMITS.calls / 2 + 1).fill({ name: "read" }) });
+  const reply = await ask("openai-chat", () => Response.json({ choices: [...json.choices, ...json.choices] }));
+  expect(reply.status).toBe(502);
+});
+
+it("releases no calls that are too long together", async () => {
+  const call = { name: "read", arguments: { text: "x".repeat(LIMITS.callCharacters / 2) } };
+  const { json } = REPLIES["openai-chat"]({
+    calls: [
+      { name: "read", arguments: "@" },
+      { name: "read", arguments: "@" },
+    ],
+  });
+  const text = JSON.stringify(json).replaceAll('"@"', JSON.stringify(call.arguments));
+  expect((await ask("openai-chat", () => new Response(text))).json.error.message).toContain("4 MiB");
+});
+
+it("does not fail over after a reply that is nested too deeply", async () => {
+  office.script = [() => new Response(`{"a":${"[".repeat(300)}${"]".repeat(300)}}`)];
+  const { status, json } = await gate.post(routeOf("openai-chat"), bodyOf("openai-chat", "desk", [user("Hi")]));
+  expect([status, json.error.message, cloud.requests]).toEqual([502, expect.stringMatching(/too deep.* 8 MiB/), []]);
+});
+
+it.each([
+  [400, "invalid_request_error"],
+  [429, "rate_limit_error"],
+  [503, "api_error"],
+])("gives a provider's %i, which has no type, the type %s", async (status, type) => {
+  expect((await ask("anthropic", failing(status))).json.error.type).toBe(type);
+});
+
+it("takes no approval of a notice that is not the model's last message", async () => {
+  const { turnOf, textOf, callsOf } = WIRE["openai-chat"];
+  const asked = (await ask("openai-chat", { calls: [pay] })).json;
+  const other = { role: "assistant", content: "Shall I only read it?" };
+  const messages = [user("Hi"), ...turnOf(asked), other, user(`approve ${codeIn(textOf(asked))}`)];
+  expect(callsOf((await ask("openai-chat", { calls: [pay] }, { messages })).json)).toEqual([]);
+});
+
+it("keeps an approval in the Responses API where a client drops reasoning, or more items follow the notice", async () => {
+  const { textOf, callsOf, used } = WIRE["openai-responses"];
+  const thought = { type: "reasoning", summary: [], content: [{ type: "reasoning_text", text: "Hm." }] };
+  const search = { type: "web_search_call", id: "w", status: "completed" };
+  const turn = async (input) => (await ask("openai-responses", { calls: [pay], after: [search] }, { input })).json;
+  const asked = await turn([user("Pay."), thought, ...used("read", "x")]);
+  const yes = user(`approve ${codeIn(textOf(asked))}`);
+  expect(callsOf(await turn([user("Pay."), ...used("read", "x"), ...asked.output, yes]))).toHaveLength(1);
+  const call = { type: "function_call", call_id: "c2", name: "read", arguments: "{}" };
+  expect(callsOf(await turn([user("Pay."), ...used("read", "x"), ...asked.output, call, yes]))).toHaveLength(1);
+});
+
+it("blanks a code everywhere but in what the provider has signed", async () => {
+  const code = "TOOLGATE0123456789AB";
+  const signed = [
+    { type: "redacted_thinking", data: code },
+    { type: "text", text: "", signature: code, thought_signature: code, encrypted_index: code },
+  ];
+  const messages = [
+    user([{ type: "text", text: code, my_signature: code, signature_of: code }]),
+    { role: "assistant", content: signed },
+  ];
+  await ask("anthropic", {}, { messages });
+  const [first, second] = cloud.requests[0].body.messages;
+  expect(JSON.stringify(first)).not.toContain(code);
+  expect(second.content).toEqual(signed);
+});
+
+it("removes a later mention of a tool that the provider may not run", async () => {
+  const tools = [{ type: "web_fetch_20250910", name: "web_fetch" }, WIRE.anthropic.tool("read")];
+  await ask("anthropic", {}, { tools, tool_choice: { type: "tool", name: "web_fetch" } });
+  expect(cloud.requests[0].text).not.toContain("web_fetch");
+});
+
+it("removes a tool that the provider would run, though the client's tool of that name stays", async () => {
+  await ask("openai-responses", {}, { tools: [WIRE["openai-responses"].tool("web_fetch"), { type: "web_fetch" }] });
+  expect(cloud.requests[0].body.tools).toMatchObject([{ type: "function" }]);
+});
+
+it("takes a request of the Responses API without input, and reads a bare text as the user's", async () => {
+  expect((await ask("openai-responses", {}, { input: undefined })).status).toBe(200);
+  const before = [{ type: "web_search_call", id: "w", status: "completed" }];
+  const { json } = await ask("openai-responses", { before, calls: [mail] }, { input: "Write to ann@x.test." });
+  expect(WIRE["openai-responses"].callsOf(json)).toHaveLength(1);
+});
+
+it("answers 503 without its secret", async () => {
+  expect((await ask("openai-chat", {}, {}, gateWith({}, {}))).status).toBe(503);
+});
+
+it("sends embeddings to their own path", async () => {
+  const via = gateWith({ providers: { office: { zone: "local", url: `${office.url}/v1//`, apis: ["embeddings"] } } });
+  office.script = [() => Response.json({ data: [] })];
+  await via.post("/llm/v1/embeddings", { model: "desk", input: "Hi" });
+  expect(office.requests[0].path).toBe("/v1/embeddings");
+});
+
+it("names in a header a configuration that is not plain ASCII", async () => {
+  const via = gateWith({ configurations: { 東京office: { provider: "away", model: "gpt" } } });
+  const { headers } = await ask("openai-chat", {}, { model: "東京office" }, via);
+  expect(decodeURIComponent(headers.get("toolgate-served-by"))).toBe("東京office");
+});
