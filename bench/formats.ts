@@ -50,9 +50,19 @@ export function requestOf(format: MessageFormat, model: string, messages: unknow
   const schema = { type: "object" };
   switch (format) {
     case "openai-chat":
-      return { model, messages, tools: names.map((name) => ({ type: "function", function: { name } })) };
+      return {
+        model,
+        messages,
+        max_tokens: 100,
+        tools: names.map((name) => ({ type: "function", function: { name } })),
+      };
     case "openai-responses":
-      return { model, input: messages, tools: names.map((name) => ({ type: "function", name, parameters: schema })) };
+      return {
+        model,
+        input: messages,
+        max_output_tokens: 100,
+        tools: names.map((name) => ({ type: "function", name, parameters: schema })),
+      };
     case "anthropic":
       return { model, messages, max_tokens: 100, tools: names.map((name) => ({ name, input_schema: schema })) };
   }
