@@ -2,7 +2,7 @@
  * `npm run soak [-- REQUESTS [SEED [HOST]]]`: good and bad requests to every interface, with every answer checked. They go
  * to workerd and then to `toolgate serve`, or to the host that is named, on loopback.
  */
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { Agent } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CompiledPolicy } from "../schemas/compiled.ts";
@@ -54,6 +54,7 @@ async function soak(host: string, start: (policy: CompiledPolicy) => Promise<Ser
       const trial = trialOf({ seed, port: server.port, agent, upstream, onRequest }, trials++);
       const scenario = trial.pick(SCENARIOS);
       await scenario(trial).catch((error) => {
+        if (!existsSync(`/proc/${server.pid}`)) throw new Error(`${host} has died, after ${sent} requests.`);
         if (!wrong.has(scenario.name)) console.error(`${trial.name}, ${scenario.name}: ${error.stack}`);
         wrong.set(scenario.name, (wrong.get(scenario.name) ?? 0) + 1);
       });
