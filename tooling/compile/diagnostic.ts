@@ -40,6 +40,7 @@ const CODES = {
   "ignored-file": "warning",
   "environment-not-declared": "warning",
   "empty-file": "warning",
+  "other-file": "note",
   "unknown-name": "note",
   "stale-accept-ceiling": "note",
 } as const satisfies Record<string, Severity>;

@@ -3,7 +3,7 @@ import type { Report } from "./diagnostic.ts";
 import { isYaml, listFiles } from "./files.ts";
 import { topOf } from "./source.ts";
 
-/** The paths that nobody takes for policy. */
+/** The paths that are not worth a word. */
 const HARMLESS = [
   // `.gitkeep`, `.DS_Store`, and all inside `.git/`
   /\/\./,
@@ -15,17 +15,24 @@ const HARMLESS = [
   /[~#]$|\.(bak|orig|rej|swp|tmp)$/i,
 ];
 
-/** Warns of each file in a folder, at any depth, that is not YAML and could be taken for policy. */
-export function warnOfIgnoredFiles(root: string, folder: string, report: Report): void {
+/** The endings that could be taken for policy. */
+const LIKE_POLICY = [
+  // `rules.json`, `rules.toml`
+  /\.(json[c5]?|toml)$/i,
+  // `rules.ymal`, `rules.yam`, `rules.yaml.txt`
+  /\.y[aml]{1,4}(\.txt)?$/i,
+];
+
+/** Reports the files in a folder, at any depth, that are not YAML. Only one that could be taken for policy is a warning. */
+export function reportIgnoredFiles(root: string, folder: string, report: Report): void {
   const isOther = (name: string): boolean => !isYaml(name);
+  const message = "This file has no effect: only files that end in .yaml or .yml are read.";
   // A path that cannot be read is reported when its folder is loaded.
   for (const path of listFiles(root, folder, isOther, () => {})) {
     if (HARMLESS.some((pattern) => pattern.test(path))) continue;
-    report(
-      "ignored-file",
-      topOf(path),
-      "This file has no effect: only files that end in .yaml or .yml are read.",
-      "Write it as YAML in a .yaml file (JSON only needs the new name), or move it out of policy/.",
-    );
+    if (LIKE_POLICY.some((pattern) => pattern.test(path))) {
+      const fix = "Write it as YAML in a .yaml file (JSON only needs the new name), or move it out of policy/.";
+      report("ignored-file", topOf(path), message, fix);
+    } else report("other-file", topOf(path), message, "If it is meant as policy, write it as YAML in a .yaml file.");
   }
 }

@@ -10,7 +10,7 @@ import { compile } from "./compile.ts";
 import { collector, type Diagnostic, hasErrors, type Report } from "./diagnostic.ts";
 import { checkEnvironments } from "./environments.ts";
 import { ENVIRONMENTS, environmentsOf, POLICY, readYamlFiles, TESTS } from "./files.ts";
-import { warnOfIgnoredFiles } from "./ignored-files.ts";
+import { reportIgnoredFiles } from "./ignored-files.ts";
 import { overlay, type Policy, readPolicy } from "./policy.ts";
 import { checkAliases, checkCatalogNames, checkKeys, checkMcpNames, checkReferences } from "./references.ts";
 import { topOf } from "./source.ts";
@@ -45,7 +45,7 @@ export async function openProject(root: string): Promise<(environment?: string) 
       "Name the project's folder with -C, or run `toolgate init`.",
     );
   }
-  for (const folder of [POLICY, TESTS, ENVIRONMENTS]) warnOfIgnoredFiles(root, folder, remember);
+  for (const folder of [POLICY, TESTS, ENVIRONMENTS]) reportIgnoredFiles(root, folder, remember);
   const base = readPolicy(sources, remember);
   const catalog = await loadCatalog(root, remember);
 

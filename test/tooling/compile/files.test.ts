@@ -45,7 +45,6 @@ it("warns of each file that could be taken for policy and is not read, and of no
     "deep/rules.toml",
     "environments/prod.json",
     "environments/prod/rules.yaml.txt",
-    "rules",
     "rules.json",
     "rules.ymal",
     "tests/promises.json",
@@ -57,4 +56,17 @@ it("warns of each file that could be taken for policy and is not read, and of no
   expect(diagnostics).toMatchObject(
     ignored.map((name) => ({ severity: "warning", code: "ignored-file", file: `policy/${name}` })),
   );
+});
+
+it("only notes a script or a table under policy/, so that check --strict passes", async () => {
+  const others = ["Makefile", "generate.sh", "p.yaml.tmpl", "tests/users.csv"];
+  const files = Object.fromEntries(others.map((name) => [`policy/${name}`, "text"]));
+  const root = folderWith({ "policy/p.yaml": "version: 1", ...files });
+  const { diagnostics } = await loadProject(root);
+  expect(diagnostics).toHaveLength(others.length);
+  for (const name of others)
+    expect(diagnostics).toContainEqual(
+      expect.objectContaining({ severity: "note", code: "other-file", file: `policy/${name}` }),
+    );
+  expect((await toolgate(root, "check", "--strict")).code).toBe(0);
 });

@@ -4,7 +4,7 @@ import { quote } from "../../../functions/error.ts";
 import { type Example, type Invariant, testFileSchema } from "../../../schemas/tests.ts";
 import type { Report } from "../../compile/diagnostic.ts";
 import { readYamlFiles, TESTS } from "../../compile/files.ts";
-import { warnOfIgnoredFiles } from "../../compile/ignored-files.ts";
+import { reportIgnoredFiles } from "../../compile/ignored-files.ts";
 import type { Defined } from "../../compile/policy.ts";
 import { readDocument } from "../../compile/read.ts";
 import { type Member, memberOf, parseOwnFile, reportDuplicate } from "../../compile/yaml.ts";
@@ -18,7 +18,7 @@ export interface Suite {
 /** Reads every test file, and reports what is wrong with them. */
 export function loadSuite(root: string, report: Report): Suite {
   const suite: Suite = { examples: new Map(), invariants: new Map() };
-  warnOfIgnoredFiles(root, TESTS, report);
+  reportIgnoredFiles(root, TESTS, report);
   for (const source of readYamlFiles(root, TESTS, report)) {
     const { documents, broken } = parseOwnFile(source, report);
     for (const document of broken ? [] : documents) {
