@@ -12,7 +12,7 @@ export class Failure extends Error {
 }
 
 /** Ends a command with exit 1 and these diagnostics. */
-export class Faulty extends Error {
+export class DiagnosticsError extends Error {
   readonly diagnostics: readonly Diagnostic[];
 
   constructor(diagnostics: readonly Diagnostic[]) {

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { environmentsOf } from "../compile/files.ts";
 import type { Project } from "../compile/project.ts";
-import { Failure, Faulty } from "../failure.ts";
+import { DiagnosticsError, Failure } from "../failure.ts";
 
 /** A value of `--format`. Each command takes some of them. */
 export type Format = "text" | "json" | "github" | "markdown" | "csv" | "table";
@@ -34,7 +34,7 @@ export async function requireProject({ root, env }: Options): Promise<Project> {
   // The compiler is loaded late, so that `serve --compiled` runs without it.
   const { loadProject } = await import("../compile/project.ts");
   const { project, diagnostics } = await loadProject(root, env);
-  if (!project) throw new Faulty(diagnostics);
+  if (!project) throw new DiagnosticsError(diagnostics);
   return project;
 }
 

@@ -2,7 +2,7 @@
 /** The `toolgate` command. Every way of failing ends here, in a message and an exit code. */
 import { CommanderError } from "commander";
 import { messageOf } from "../compile/words.ts";
-import { Failure, Faulty } from "../failure.ts";
+import { DiagnosticsError, Failure } from "../failure.ts";
 import { type Options, optionsOf } from "./command.ts";
 import { createProgram } from "./program.ts";
 import { printDiagnostics } from "./render/diagnostics.ts";
@@ -12,7 +12,7 @@ let options: Options = { root: ".", format: "text" };
 
 function fail(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  if (error instanceof Faulty) {
+  if (error instanceof DiagnosticsError) {
     printDiagnostics(error.diagnostics, options, printError);
     return 1;
   }

@@ -6,7 +6,7 @@ import { renderDiagnostics } from "../cli/render/diagnostics.ts";
 import { printError } from "../cli/terminal.ts";
 import { askThread } from "../compile/thread.ts";
 import { messageOf } from "../compile/words.ts";
-import { Failure, Faulty } from "../failure.ts";
+import { DiagnosticsError, Failure } from "../failure.ts";
 import type { Compilation } from "./compile-thread.ts";
 
 /** Reads what `toolgate build` wrote. If an environment is named, the file must have been built for it. */
@@ -33,7 +33,8 @@ export async function compileProject(
     throw new Failure(`The policy or its catalog cannot be loaded: ${messageOf(error)}. Try \`toolgate check\`.`);
   });
   // A file that is being rewritten is empty for a moment, and the rules in it would be gone.
-  if (!compiled || (isReload && diagnostics.some(({ code }) => code === "empty-file"))) throw new Faulty(diagnostics);
+  if (!compiled || (isReload && diagnostics.some(({ code }) => code === "empty-file")))
+    throw new DiagnosticsError(diagnostics);
   const warnings = diagnostics.filter(({ severity }) => severity === "warning");
   if (warnings.length > 0) printError(renderDiagnostics(warnings));
   return compiled;

@@ -1,7 +1,7 @@
 import { OUTPUT, writeCompiled } from "../../compile/output.ts";
 import { loadProject } from "../../compile/project.ts";
 import { count } from "../../compile/words.ts";
-import { Faulty } from "../../failure.ts";
+import { DiagnosticsError } from "../../failure.ts";
 import type { Options } from "../command.ts";
 import { renderDiagnostics } from "../render/diagnostics.ts";
 import { print, printError, printJson } from "../terminal.ts";
@@ -9,7 +9,7 @@ import { print, printError, printJson } from "../terminal.ts";
 /** `toolgate build`: writes the compiled policy. */
 export async function build({ root, env, format }: Options): Promise<number> {
   const { project, diagnostics } = await loadProject(root, env);
-  if (!project) throw new Faulty(diagnostics);
+  if (!project) throw new DiagnosticsError(diagnostics);
   const { compiled } = project.indexed;
   writeCompiled(root, compiled);
   if (format === "json") {

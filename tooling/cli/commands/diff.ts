@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { isFolder } from "../../compile/files.ts";
-import { Failure, Faulty } from "../../failure.ts";
+import { DiagnosticsError, Failure } from "../../failure.ts";
 import { accepting, notAccepted } from "../../review/diff/accept.ts";
 import { compareFolders } from "../../review/diff/diff.ts";
 import { withCheckout } from "../../review/diff/git.ts";
@@ -20,7 +20,7 @@ export async function diff({ root, env, format, base, baseDir, failOn, accept = 
   if (baseDir !== undefined && !isFolder(baseDir)) throw new Failure(`--base-dir: there is no folder ${baseDir}.`, 2);
   const compare = (folder: string): ReturnType<typeof compareFolders> => compareFolders(folder, root, env);
   const compared = await (baseDir === undefined ? withCheckout(root, base, compare) : compare(resolve(baseDir)));
-  if (Array.isArray(compared)) throw new Faulty(compared);
+  if (Array.isArray(compared)) throw new DiagnosticsError(compared);
   const result = accepting(compared, accept);
 
   if (format === "json") await printAll(diffAsJson(result));

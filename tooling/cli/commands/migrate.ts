@@ -7,7 +7,7 @@ import { planMigration } from "../../compile/migrate.ts";
 import { replaceFile } from "../../compile/output.ts";
 import { encodeLike, topOf } from "../../compile/source.ts";
 import { count } from "../../compile/words.ts";
-import { Failure, Faulty } from "../../failure.ts";
+import { DiagnosticsError, Failure } from "../../failure.ts";
 import type { Options } from "../command.ts";
 import { print, printable, printJson } from "../terminal.ts";
 
@@ -34,7 +34,7 @@ export async function migrate({ root, env, format, write = false }: Options & { 
     }
     return { file, bytes: encodeLike(bytes, after.text) };
   });
-  if (hasErrors(diagnostics())) throw new Faulty(diagnostics());
+  if (hasErrors(diagnostics())) throw new DiagnosticsError(diagnostics());
   if (write) for (const { file, bytes } of files) replaceFile(file, bytes);
 
   const providers = migrations.flatMap((migration) => migration.providers);

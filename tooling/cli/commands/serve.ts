@@ -3,7 +3,7 @@ import { logError } from "../../../functions/service/log.ts";
 import type { CompiledPolicy } from "../../../schemas/compiled.ts";
 import { isSafeUrl } from "../../../schemas/url.ts";
 import { messageOf } from "../../compile/words.ts";
-import { Failure, Faulty } from "../../failure.ts";
+import { DiagnosticsError, Failure } from "../../failure.ts";
 import { keepHeapSmall } from "../../serve/heap.ts";
 import { listen } from "../../serve/listen.ts";
 import { type Log, openLog } from "../../serve/log.ts";
@@ -62,7 +62,7 @@ export async function serve(options: ServeOptions): Promise<number> {
       reportMissingSecrets(compiled);
     } catch (error) {
       metrics.countReload(false);
-      if (error instanceof Faulty) printError(renderDiagnostics(error.diagnostics));
+      if (error instanceof DiagnosticsError) printError(renderDiagnostics(error.diagnostics));
       logError("reload_failed", `Still serving revision ${revision}. ${messageOf(error)}`);
     }
   }

@@ -3,7 +3,7 @@ import { environmentsOf, TESTS } from "../../compile/files.ts";
 import { sorted } from "../../compile/order.ts";
 import { openProject } from "../../compile/project.ts";
 import { count, shortList } from "../../compile/words.ts";
-import { Faulty } from "../../failure.ts";
+import { DiagnosticsError } from "../../failure.ts";
 import { loadSuite } from "../../review/test/load.ts";
 import { runSuite, type TestResult } from "../../review/test/run.ts";
 import { chosenEnvironments, type Options } from "../command.ts";
@@ -17,13 +17,13 @@ export async function test(options: Options): Promise<number> {
   const { report, diagnostics } = collector();
   const load = await openProject(root);
   const suite = loadSuite(root, report);
-  if (hasErrors(diagnostics())) throw new Faulty(diagnostics());
+  if (hasErrors(diagnostics())) throw new DiagnosticsError(diagnostics());
   const runs = chosenEnvironments(options).map((environment) => {
     const { project, diagnostics: faults } = load(environment);
-    if (!project) throw new Faulty(faults);
+    if (!project) throw new DiagnosticsError(faults);
     return { indexed: project.indexed, ...runSuite(project, suite, environmentsOf(root), report) };
   });
-  if (hasErrors(diagnostics())) throw new Faulty(diagnostics());
+  if (hasErrors(diagnostics())) throw new DiagnosticsError(diagnostics());
 
   const tests = runs.flatMap((run) => run.tests);
   const failed = tests.filter(({ passed }) => !passed);

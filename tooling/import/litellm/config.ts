@@ -5,7 +5,7 @@ import { collector, hasErrors } from "../../compile/diagnostic.ts";
 import { readSource, type Source } from "../../compile/source.ts";
 import { messageOf } from "../../compile/words.ts";
 import { memberOf, type Node, parseYaml } from "../../compile/yaml.ts";
-import { Failure, Faulty } from "../../failure.ts";
+import { DiagnosticsError, Failure } from "../../failure.ts";
 
 /** The value at a path of keys, if there is one. */
 export function at(node: Node | undefined, ...path: string[]): Node | undefined {
@@ -42,7 +42,7 @@ export function readConfigs(file: string, seen: Set<string> = new Set()): Node[]
   const { documents } = parseYaml(source, report, { lastKeyWins: true, looseBrackets: true });
   // The line at fault may hold a key, and so may the parser's message.
   const safe = diagnostics().map((found) => ({ ...found, source: "", message: found.message.replace(/: .*/s, ".") }));
-  if (hasErrors(safe)) throw new Faulty(safe);
+  if (hasErrors(safe)) throw new DiagnosticsError(safe);
   if (documents.length > 1) throw new Failure(`${file} holds several YAML documents, and LiteLLM reads only one.`);
   const included = itemsOf(at(documents[0], "include")).flatMap((item) => textOf(item) ?? []);
   return [

@@ -8,7 +8,7 @@ import { assemble } from "../../compile/project.ts";
 import { fileAndLine } from "../../compile/source.ts";
 import { count } from "../../compile/words.ts";
 import { parseYaml } from "../../compile/yaml.ts";
-import { Failure, Faulty } from "../../failure.ts";
+import { DiagnosticsError, Failure } from "../../failure.ts";
 import { EMPTY_INDEX, type Plan, readIfPresent } from "../plan.ts";
 import { missedFallbacks } from "./bypass.ts";
 import { at, readConfigs } from "./config.ts";
@@ -30,7 +30,8 @@ export async function planLitellm(root: string, file: string): Promise<Plan> {
   const router = routerOf(readConfigs(file));
   const { report, diagnostics } = collector();
   const stopOnErrors = (): void => {
-    if (hasErrors(diagnostics())) throw new Faulty(diagnostics().filter(({ severity }) => severity === "error"));
+    if (hasErrors(diagnostics()))
+      throw new DiagnosticsError(diagnostics().filter(({ severity }) => severity === "error"));
   };
   const sources = readYamlFiles(root, POLICY, report);
   const existing = sources.find(({ path }) => path === TARGET);

@@ -7,7 +7,7 @@ import { collector, hasErrors } from "../../compile/diagnostic.ts";
 import { isYaml, listFiles, POLICY } from "../../compile/files.ts";
 import type { Source } from "../../compile/source.ts";
 import { count } from "../../compile/words.ts";
-import { Failure, Faulty } from "../../failure.ts";
+import { DiagnosticsError, Failure } from "../../failure.ts";
 import { type Change, EMPTY_INDEX, freeName, type Plan, readIfPresent, shortHash } from "../plan.ts";
 import type { Listed } from "./listing.ts";
 import { editModule, evaluateModule, renderModule, type Suggest, type Tools } from "./module.ts";
@@ -35,7 +35,7 @@ export async function planMcp(root: string, server: string, listing: ReadonlyMap
   const index = readIfPresent(root, CATALOG);
   const { report, diagnostics } = collector();
   const catalog = index ? await loadCatalog(root, report) : EMPTY_CATALOG;
-  if (hasErrors(diagnostics())) throw new Faulty(diagnostics());
+  if (hasErrors(diagnostics())) throw new DiagnosticsError(diagnostics());
   const existing = readIfPresent(root, path);
   const before = existing ? await evaluateModule(root, existing) : new Map<string, CatalogTool>();
   if (!before || [...before.values()].some(({ mcp }) => mcp?.server !== server))
