@@ -1,8 +1,8 @@
 /** A run's fallbacks, and which of them a conversation leaves open. */
 import type { CompiledUpstream } from "../../schemas/compiled.ts";
 import type { MessageFormat } from "../../schemas/vocabulary.ts";
-import { type Configuration, configurationNamed, type IndexedPolicy } from "../gate/policy.ts";
-import { followFallbacks } from "../gate/reach.ts";
+import { type Configuration, configurationNamed, type IndexedPolicy, upstreamFor } from "../gate/policy.ts";
+import { fallbackOrder } from "../gate/reach.ts";
 import type { Run } from "../gate/run.ts";
 import { undeliverable } from "./history.ts";
 
@@ -29,22 +29,16 @@ export interface Fallback {
 
 /** In the order in which they are tried. */
 export function fallbacksOf(policy: IndexedPolicy, { run, format, messages, hasHeldHistory }: Outgoing): Fallback[] {
-  const { name: start, guardedFallbacks } = run.configuration;
-  // The configuration's ceiling counts these already, so whatever may reach its own provider may reach theirs.
-  const counted = followFallbacks(policy.configurations, start, policy.compiled.fallbackReach);
-  const names = [...new Set([...counted.keys(), ...guardedFallbacks])].filter((name) => name !== start);
-  return names.map((name) => {
+  return fallbackOrder(policy, run.configuration).map(({ name, isGuarded }) => {
     const configuration = configurationNamed(policy, name);
-    const upstream = policy.providers.get(configuration.provider)?.upstream;
-    const isServed = configuration.model !== undefined && upstream?.apis.includes(format);
-    const isGuarded = !counted.has(name);
     const there = { ...run, configuration: { ...configuration, enforce: isGuarded || configuration.enforce } };
     // One that refuses such a conversation when it is asked itself must not get it second hand.
     const takesAllOrNothing = isGuarded || (configuration.enforce && configuration.onWithheld === "refuse");
     return {
       configuration,
       isGuarded,
-      upstream: isServed ? upstream : undefined,
+      upstream: upstreamFor(policy, configuration, format),
+      // The run's ceiling counts an unguarded one already, so whatever may reach its own provider may go there.
       runs: isGuarded ? [run, there] : [run],
       whyClosed() {
         if (hasHeldHistory) return "Part of the conversation is held by the first provider.";

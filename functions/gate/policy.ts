@@ -7,9 +7,11 @@ import {
   type CompiledRule,
   type CompiledServer,
   type CompiledTool,
+  type CompiledUpstream,
   type KnownDestinations,
 } from "../../schemas/compiled.ts";
 import {
+  type Api,
   CEILINGS,
   DATA_CLASSES,
   type DataClass,
@@ -241,4 +243,19 @@ export function configurationNamed(policy: IndexedPolicy, name: string): Configu
   const configuration = policy.configurations.get(name);
   if (configuration) return configuration;
   throw new ToolgateError("unknown_configuration", `The policy has no configuration ${quote(name)}.`, "configuration");
+}
+
+/** Whether the model proxy serves a configuration at all: it has a model, and its provider a URL. */
+export function isServed({ providers }: IndexedPolicy, { model, provider }: Configuration): boolean {
+  return model !== undefined && providers.get(provider)?.upstream !== undefined;
+}
+
+/** The way to a configuration's provider. Undefined if the configuration is not served in this API. */
+export function upstreamFor(
+  policy: IndexedPolicy,
+  configuration: Configuration,
+  api: Api,
+): CompiledUpstream | undefined {
+  const upstream = policy.providers.get(configuration.provider)?.upstream;
+  return isServed(policy, configuration) && upstream?.apis.includes(api) ? upstream : undefined;
 }

@@ -1,7 +1,7 @@
 /** Every place that a configuration's results can get to. */
 import type { DataClass, Zone } from "../../schemas/vocabulary.ts";
 import { type Configuration, configurationNamed, type IndexedPolicy } from "../gate/policy.ts";
-import { type Hop, reachOf } from "../gate/reach.ts";
+import { fallbackOrder, type Hop, reachOf } from "../gate/reach.ts";
 
 /** `setsCeiling` marks each place in the worst zone that counts. */
 export interface RouteMap {
@@ -18,10 +18,9 @@ export interface RouteMap {
 /** A configuration's providers, its guarded fallbacks and the host. */
 export function routeOf(policy: IndexedPolicy, start: Configuration): RouteMap {
   const { hops, host } = reachOf(policy, start);
-  const counted = new Set(hops.map(({ configuration }) => configuration));
-  const guarded = start.guardedFallbacks
-    .filter((name) => !counted.has(name))
-    .map((configuration) => {
+  const guarded = fallbackOrder(policy, start)
+    .filter(({ isGuarded }) => isGuarded)
+    .map(({ name: configuration }) => {
       const { provider, zone } = configurationNamed(policy, configuration);
       return { configuration, provider, zone };
     });

@@ -2,7 +2,7 @@
 import type { CompiledUpstream } from "../../schemas/compiled.ts";
 import { type Api, LIMITS } from "../../schemas/vocabulary.ts";
 import { quote, ToolgateError } from "../error.ts";
-import type { Configuration, IndexedPolicy } from "../gate/policy.ts";
+import { type Configuration, type IndexedPolicy, isServed, upstreamFor } from "../gate/policy.ts";
 import { copyOf, type JsonObject } from "../json/value.ts";
 import type { RequestContext } from "../service/context.ts";
 import { type Events, eventsIn, objectIn } from "../upstream/events.ts";
@@ -25,21 +25,10 @@ export interface Answer extends Pick<Exchange<Events>, "streams" | "messages" | 
   readonly headers: Readonly<Record<string, string>>;
 }
 
-/** Whether the proxy serves a configuration at all. */
-export function isServed({ providers }: IndexedPolicy, { model, provider }: Configuration): boolean {
-  return model !== undefined && providers.get(provider)?.upstream !== undefined;
-}
-
-/** Undefined if the configuration is not served in this format. */
-export function targetOf(policy: IndexedPolicy, configuration: Configuration, api: Api): Target | undefined {
-  const upstream = policy.providers.get(configuration.provider)?.upstream;
-  return isServed(policy, configuration) && upstream?.apis.includes(api) ? { configuration, upstream } : undefined;
-}
-
-/** Like `targetOf`, but it says what is missing. */
+/** A configuration with the way to its provider. If it is not served in this API, the error says what is missing. */
 export function requireServed(policy: IndexedPolicy, configuration: Configuration, api: Api): Target {
-  const target = targetOf(policy, configuration, api);
-  if (target) return target;
+  const upstream = upstreamFor(policy, configuration, api);
+  if (upstream) return { configuration, upstream };
   const subject = `Configuration ${quote(configuration.name)}`;
   throw isServed(policy, configuration)
     ? new ToolgateError("invalid_request", `${subject} has a provider whose \`apis\` does not list ${api}.`, "model")

@@ -1,6 +1,7 @@
 /** The model proxy's routes. An agent changes its base URL and its key, and every model call passes the gate. */
 import { type Api, LIMITS, type MessageFormat } from "../../schemas/vocabulary.ts";
 import { ToolgateError } from "../error.ts";
+import { isServed } from "../gate/policy.ts";
 import type { Run } from "../gate/run.ts";
 import { parseExact } from "../json/parse.ts";
 import { isObject, type JsonObject } from "../json/value.ts";
@@ -19,7 +20,7 @@ import { errorResponse } from "./errors.ts";
 import { firstAnswer } from "./fallbacks.ts";
 import { checkedFields } from "./fields.ts";
 import { offeredTo } from "./offer.ts";
-import { type Answer, ask, isServed, requireServed, type Target } from "./provider.ts";
+import { type Answer, ask, requireServed, type Target } from "./provider.ts";
 import { relayCount, relayEmbeddings, relayTurn } from "./relay.ts";
 import { reviewerFor } from "./review.ts";
 

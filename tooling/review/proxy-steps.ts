@@ -1,7 +1,13 @@
 /** Where the model proxy may send a configuration's requests. */
 import { judge } from "../../functions/gate/judge.ts";
-import { type Configuration, configurationNamed, type IndexedPolicy, type Tool } from "../../functions/gate/policy.ts";
-import { followFallbacks } from "../../functions/gate/reach.ts";
+import {
+  type Configuration,
+  configurationNamed,
+  type IndexedPolicy,
+  isServed,
+  type Tool,
+} from "../../functions/gate/policy.ts";
+import { fallbackOrder } from "../../functions/gate/reach.ts";
 import { DEFAULT_ZONE, type Zone } from "../../schemas/vocabulary.ts";
 
 /** One configuration that the proxy may try. */
@@ -16,23 +22,11 @@ export interface Step {
   readonly served: boolean;
 }
 
-/** A configuration's fallbacks in the order in which they are tried. One that stands in both lists is not guarded. */
-function fallbackOrder(
-  policy: IndexedPolicy,
-  { name: start, guardedFallbacks }: Configuration,
-): { name: string; from: string; isGuarded: boolean }[] {
-  const counted = followFallbacks(policy.configurations, start, policy.compiled.fallbackReach);
-  return [
-    ...[...counted].flatMap(([name, from]) => (from === null ? [] : [{ name, from, isGuarded: false }])),
-    ...guardedFallbacks.filter((name) => !counted.has(name)).map((name) => ({ name, from: start, isGuarded: true })),
-  ];
-}
-
 /** The step to the configuration `name`, which `from` lists under `key`. */
 export function stepTo(policy: IndexedPolicy, name: string, from: string, key: Step["key"]): Step {
   const target = configurationNamed(policy, name);
-  const { zone = DEFAULT_ZONE, upstream } = policy.providers.get(target.provider) ?? {};
-  return { target, from, key, zone, served: target.model !== undefined && upstream !== undefined };
+  const zone = policy.providers.get(target.provider)?.zone ?? DEFAULT_ZONE;
+  return { target, from, key, zone, served: isServed(policy, target) };
 }
 
 function fallbackSteps(policy: IndexedPolicy, configuration: Configuration): Step[] {

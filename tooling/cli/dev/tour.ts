@@ -2,7 +2,7 @@
 
 import { judge } from "../../../functions/gate/judge.ts";
 import type { IndexedPolicy } from "../../../functions/gate/policy.ts";
-import { isServed } from "../../../functions/proxy/provider.ts";
+import { isServed } from "../../../functions/gate/policy.ts";
 import type { DecideRequest } from "../../../schemas/requests.ts";
 import type { Reason } from "../../../schemas/vocabulary.ts";
 import { EVERYONE } from "../../../schemas/vocabulary.ts";
