@@ -26,7 +26,7 @@ import { instructionFor, newKey } from "./trust/fence.ts";
 import { limitResults, type Secured, secure } from "./trust/secure.ts";
 
 /** What an operation needs of the interface that runs it. */
-export interface OperationContext {
+interface OperationContext {
   readonly policy: IndexedPolicy;
   /** Throws if the request asks for more than its sender may. */
   startRun(request: RunRequest): Run;

@@ -89,7 +89,7 @@ export interface CompiledUpstream {
 }
 
 /** A skill that has a list. One without has no opinion, so it is not compiled. */
-export interface CompiledSkill {
+interface CompiledSkill {
   name: string;
   allowedTools: string[];
 }

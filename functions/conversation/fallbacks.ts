@@ -7,7 +7,7 @@ import type { Run } from "../gate/run.ts";
 import { undeliverable } from "./history.ts";
 
 /** A conversation on its way to a run's configuration. */
-export interface Outgoing {
+interface Outgoing {
   readonly run: Run;
   readonly format: MessageFormat;
   readonly messages: readonly unknown[];
@@ -16,7 +16,7 @@ export interface Outgoing {
 }
 
 /** A configuration that may take over. */
-export interface Fallback {
+interface Fallback {
   readonly configuration: Configuration;
   readonly isGuarded: boolean;
   /** The way to its provider. Undefined if it is not served in the conversation's format. */

@@ -55,7 +55,8 @@ export function isPart(part: unknown): boolean {
 }
 
 /** What is not known in the content of a message that is no result. */
-export function unknownInMessage(content: unknown, path = ".content"): UnknownEntry[] {
+export function unknownInMessage(content: unknown): UnknownEntry[] {
+  const path = ".content";
   if (!Array.isArray(content)) return isObject(content) ? [unknown(content, path, "is neither a text nor a list")] : [];
   return content.flatMap((part, index) => (isPart(part) ? [] : [unknown(part, `${path}.${index}`)]));
 }

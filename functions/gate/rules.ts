@@ -13,7 +13,7 @@ export function selectsTool(
 }
 
 /** Whether a rule for the tool is about this configuration and this role. */
-export function appliesTo({ configurations, exceptRoles }: CompiledRule, { configuration, role }: Run): boolean {
+function appliesTo({ configurations, exceptRoles }: CompiledRule, { configuration, role }: Run): boolean {
   return (configurations?.includes(configuration.name) ?? true) && !exceptRoles.some((name) => role?.held.has(name));
 }
 

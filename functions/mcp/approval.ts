@@ -32,7 +32,7 @@ export function elicitationOf(message: string): JsonObject {
 const STATE = /^toolgate\.(asked|approved)\.(\d{1,15})\.([\da-f]{64})(?:\.(.*))?$/s;
 
 /** The approval of one call. */
-export interface Approval {
+interface Approval {
   /** What the person said, if this request holds their answer to the gate's own question about this very call. */
   readonly answer: "yes" | "no" | undefined;
   /** The request for the upstream, without the gate's state and answer. */

@@ -8,7 +8,7 @@ import { INVALID_REQUEST, RpcError, sameId } from "./rpc.ts";
 const PREFIX = "toolgate-question-";
 
 /** A question that is on its way to a person. */
-export interface Question {
+interface Question {
   /** The request for the client. */
   readonly message: JsonObject;
   readonly said: Promise<Said>;

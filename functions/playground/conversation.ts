@@ -14,7 +14,7 @@ import { validate } from "../validate.ts";
 import { pastedJson } from "./pasted.ts";
 
 /** One message in parts, so that its text can be shown with its line breaks. `rest` is its other fields, as JSON. */
-export interface ShownMessage {
+interface ShownMessage {
   role: string | undefined;
   content: string | undefined;
   rest: string;

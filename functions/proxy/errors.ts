@@ -6,7 +6,7 @@ import { isObject, type JsonObject } from "../json/value.ts";
 import { ConnectionError, UpstreamError } from "../upstream/error.ts";
 
 /** What is kept of a provider's failure, besides its message. */
-export interface Failure {
+interface Failure {
   readonly status: number;
   /** What the log says. Unlike the provider's own message, it cannot quote a prompt. */
   readonly summary: string;

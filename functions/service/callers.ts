@@ -21,7 +21,7 @@ export interface Caller {
 }
 
 /** Answers at once for a key that it has verified before, which spares the request a hash and a turn of the event loop. */
-export type Authenticate = (request: Request, authorization: string) => Caller | Promise<Caller>;
+type Authenticate = (request: Request, authorization: string) => Caller | Promise<Caller>;
 
 const DEV_CALLER: Caller = {
   name: "dev",

@@ -158,7 +158,7 @@ export function userInHeaders({ policy, request: { headers } }: RequestContext):
 }
 
 /** A JSON reply, with the revision of the policy that gave it. */
-export function jsonResponse(policy: IndexedPolicy, text: string, status = 200): Response {
+export function jsonResponse(policy: IndexedPolicy, text: string): Response {
   const headers = { "content-type": "application/json", "toolgate-revision": policy.compiled.revision };
-  return new Response(text, { status, headers });
+  return new Response(text, { headers });
 }

@@ -4,7 +4,7 @@ import { ToolgateError } from "../error.ts";
 import { readText } from "./body.ts";
 
 /** Finds the key that a token's header names. */
-export type Keys = ReturnType<typeof createLocalJWKSet>;
+type Keys = ReturnType<typeof createLocalJWKSet>;
 
 /** Gives keys that were fetched at most `maxAge` milliseconds ago, or throws `unavailable`. */
 export type KeySource = (maxAge: number) => Promise<Keys>;

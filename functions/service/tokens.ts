@@ -8,7 +8,7 @@ import { entriesFor, isScope, type TokenEntry, tokenEntries } from "./discovery.
 import { type KeySource, keySource, noKeys } from "./issuer-keys.ts";
 
 /** What a verified token proves. */
-export interface TokenHolder extends TokenEntry {
+interface TokenHolder extends TokenEntry {
   readonly subject: string | undefined;
   readonly admin: boolean;
   readonly roles: string[];

@@ -14,7 +14,7 @@ import { partEditor, soleTextOf } from "./parts.ts";
 import { editData, stripFields, stripText } from "./strip.ts";
 
 /** Where results are going, and in which form. */
-export interface Destination extends Delivery {
+interface Destination extends Delivery {
   /** The fence's key. Without one, results are only stripped. */
   readonly key?: string | undefined;
 }

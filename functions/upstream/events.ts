@@ -12,7 +12,7 @@ export function isEventStream({ headers }: Message): boolean {
 }
 
 /** How many bytes a reply may have: in one event or a JSON body, and in all events of a stream. */
-export interface Sizes {
+interface Sizes {
   readonly event: number;
   readonly stream: number;
 }

@@ -16,7 +16,7 @@ export interface Exchange<Message = JsonObject> {
 }
 
 /** How long an upstream may take. */
-export interface Timeouts<Message> {
+interface Timeouts<Message> {
   /** Seconds of silence. Each message of a stream starts them anew. */
   readonly silence: number;
   /** The time by which all must be over, as from `Date.now()`. */

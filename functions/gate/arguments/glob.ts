@@ -4,7 +4,7 @@
  */
 
 /** What wildcards may not match. */
-export interface GlobLimits {
+interface GlobLimits {
   /** Only `**` crosses a slash. */
   readonly isPath: boolean;
   /** No wildcard matches these characters. */
