@@ -47,6 +47,11 @@ export type Reason = (typeof REASONS)[number];
 /** The reasons that are about where the data would go. `enforcement: observe` waives these and no others. */
 export const DELIVERY_REASONS = ["trustZone", "notApproved"] as const satisfies Reason[];
 
+/** Whether a reason is one of `DELIVERY_REASONS`. */
+export function isDeliveryReason(reason: string | undefined): boolean {
+  return DELIVERY_REASONS.some((each) => each === reason);
+}
+
 /** The reasons that a rule, or `afterOutsideContent`, can give while it only observes. */
 export const RULE_REASONS = ["deniedByRule", "afterOutsideContent", "needsApproval"] as const satisfies Reason[];
 

@@ -1,6 +1,6 @@
 /** A dialect knows where one API keeps calls and results. It holds shapes, and no rules. */
 import { stringify } from "../json/stringify.ts";
-import { copyOf, isObject, type JsonObject } from "../json/value.ts";
+import { copyOf, isAbsent, isObject, type JsonObject } from "../json/value.ts";
 import { envelopeOf, type Result } from "./result.ts";
 
 /** Something in a message that the gate must know of. `block` is its index in `content`, unless it is the message itself. */
@@ -65,7 +65,7 @@ export function lacking(value: JsonObject, field: string, path = ""): UnknownEnt
 
 /** `namespace.name` for a tool in a namespace. */
 export function qualified(namespace: unknown, name: unknown): unknown {
-  if (namespace === undefined || namespace === null || namespace === "") return name;
+  if (isAbsent(namespace) || namespace === "") return name;
   return typeof namespace === "string" && typeof name === "string" ? `${namespace}.${name}` : undefined;
 }
 

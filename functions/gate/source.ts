@@ -1,6 +1,9 @@
 /** Which tool a result counts as coming from. */
 import { type IndexedPolicy, type Tool, toolNamed, unregistered } from "./policy.ts";
 
+/** Joins the names of several tools into the name of their stand-in, as in "read_file or read_mail". */
+export const NAME_SEPARATOR = " or ";
+
 /** For each result, its tool. `calls` has the name in each call that the result may answer. */
 export function sourcesOf(policy: IndexedPolicy, results: readonly { readonly calls: readonly unknown[] }[]): Tool[] {
   // Results of one turn share their list, which can be long.
@@ -23,7 +26,7 @@ function worstOf(candidates: Tool[]): Tool {
   const highest = tools.reduce((worst, tool) => (tool.rank > worst.rank ? tool : worst));
   if (tools.length === 1) return highest;
   return {
-    ...unregistered(tools.map(({ name }) => name).join(" or ")),
+    ...unregistered(tools.map(({ name }) => name).join(NAME_SEPARATOR)),
     dataClass: highest.dataClass,
     rank: highest.rank,
     outsideContent: tools.some(({ outsideContent }) => outsideContent),

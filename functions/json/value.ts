@@ -90,3 +90,8 @@ export function objectAt(owner: JsonObject, key: string): JsonObject {
 export function objectsIn(list: unknown): JsonObject[] {
   return Array.isArray(list) ? list.filter(isObject) : [];
 }
+
+/** Whether a field is missing or null, which JSON APIs take to mean the same. */
+export function isAbsent(value: unknown): value is undefined | null {
+  return value === undefined || value === null;
+}

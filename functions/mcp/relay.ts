@@ -1,7 +1,7 @@
 /** Carries an upstream's reply to the client. Every message is built anew; none is passed on as it came. */
 
 import { ToolgateError } from "../error.ts";
-import { copyOf, isObject, type JsonObject } from "../json/value.ts";
+import { copyOf, isAbsent, isObject, type JsonObject } from "../json/value.ts";
 import { isUnmarked } from "../trust/strip.ts";
 import { UpstreamError } from "../upstream/error.ts";
 import type { Exchange } from "../upstream/exchange.ts";
@@ -20,7 +20,7 @@ async function answerIn(
   if (message.method !== undefined) return undefined;
   // An error about the transport may have no id.
   const isOurs = sameId(message.id, id);
-  if (isObject(message.error) && (isOurs || status >= 400 || (message.id ?? null) === null))
+  if (isObject(message.error) && (isOurs || status >= 400 || isAbsent(message.id)))
     return { jsonrpc: "2.0", id: id ?? null, error: upstreamError(message.error) };
   return isOurs && status < 300 && isObject(message.result)
     ? { jsonrpc: "2.0", id, result: await transform(copyOf(message.result, {}, isUnmarked)) }
@@ -66,7 +66,7 @@ export async function* progressAndAnswer(
   transform: Transform,
 ): AsyncGenerator<JsonObject> {
   for await (const message of messages) {
-    const aside = message.method === undefined ? undefined : sideMessage(message);
+    const aside = sideMessage(message);
     if (aside) yield aside;
     const answer = await answerIn(message, id, status, transform);
     if (answer) return yield answer;
@@ -77,7 +77,7 @@ export async function* progressAndAnswer(
 /** What an upstream says outside any call. INVARIANT: no result passes here, since none was decided on. */
 export async function* asides({ messages }: Exchange): AsyncGenerator<JsonObject> {
   for await (const message of messages) {
-    const aside = message.method === undefined ? undefined : sideMessage(message);
+    const aside = sideMessage(message);
     if (aside) yield aside;
   }
 }

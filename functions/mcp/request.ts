@@ -1,6 +1,6 @@
 import { quote, type ToolgateError } from "../error.ts";
 import { parseExact } from "../json/parse.ts";
-import { isObject, type JsonObject, objectAt } from "../json/value.ts";
+import { isAbsent, isObject, type JsonObject, objectAt } from "../json/value.ts";
 import { foldWord } from "../trust/fold.ts";
 import {
   HEADER_MISMATCH,
@@ -56,7 +56,7 @@ export function outgoing(received: JsonObject, headers: Headers): Outgoing {
     const status = id === undefined ? 400 : stateless ? 404 : 200;
     throw new RpcError(METHOD_NOT_FOUND, status, `Method ${quote(method)} is refused: this gateway passes only tools.`);
   }
-  if ((params.task ?? null) !== null)
+  if (!isAbsent(params.task))
     throw new RpcError(INVALID_PARAMS, 200, "Tasks are refused, since their output would go around the stamp.");
   return {
     message: { jsonrpc: "2.0", id, method, params: received.params === undefined ? undefined : narrowed(params) },

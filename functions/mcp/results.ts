@@ -1,5 +1,5 @@
 import type { IndexedPolicy, Tool } from "../gate/policy.ts";
-import { copyOf, isObject, type JsonObject, objectAt, objectsIn, put } from "../json/value.ts";
+import { copyOf, isAbsent, isObject, type JsonObject, objectAt, objectsIn, put } from "../json/value.ts";
 import { instructionFor, newKey } from "../trust/fence.ts";
 import { foldWord } from "../trust/fold.ts";
 import { stripMarkers } from "../trust/markers.ts";
@@ -32,7 +32,7 @@ export function toolResult(result: JsonObject, policy: IndexedPolicy, tool: Tool
   const asksMore = Object.values(objectAt(result, "inputRequests")).some(
     (request) => !isObject(request) || request.method !== ELICITATION,
   );
-  if ((resultType !== "complete" && resultType !== "input_required") || (result.task ?? null) !== null || asksMore) {
+  if ((resultType !== "complete" && resultType !== "input_required") || !isAbsent(result.task) || asksMore) {
     throw new UpstreamError("answered with a task, or asked for sampling or roots, which are refused");
   }
   // The call was allowed, so its result may be delivered, and `withheld` is never asked.
@@ -78,8 +78,9 @@ const RELAYED_NOTIFICATIONS = new Set<unknown>([
   "notifications/tools/list_changed",
 ]);
 
-/** What a running tool may say on the side: progress, log lines and questions for the person. */
+/** What a running tool may say on the side: progress, log lines and questions for the person. An answer is none. */
 export function sideMessage({ id, method, params }: JsonObject): JsonObject | undefined {
+  if (method === undefined) return undefined;
   if (id !== undefined && method !== ELICITATION && method !== "ping")
     throw new UpstreamError("asked the client for sampling or another feature that is refused");
   if (id === undefined && !RELAYED_NOTIFICATIONS.has(method)) return undefined;

@@ -6,7 +6,7 @@ import type { RequestShape } from "../dialects/requests/request.ts";
 import { quote, ToolgateError } from "../error.ts";
 import type { Configuration } from "../gate/policy.ts";
 import type { Run } from "../gate/run.ts";
-import { copyOf, type JsonObject } from "../json/value.ts";
+import { copyOf, isAbsent, type JsonObject } from "../json/value.ts";
 import { OPERATIONS } from "../operations.ts";
 import type { RequestContext } from "../service/context.ts";
 import { type Sign, signerOf } from "../service/signing.ts";
@@ -76,7 +76,7 @@ function messagesIn(body: JsonObject, { messagesField: field }: RequestShape): u
   if (Array.isArray(given)) return given;
   // The Responses API also takes the user's text alone, or nothing.
   if (field === "input" && typeof given === "string") return [{ role: "user", content: given }];
-  if (field === "input" && (given ?? null) === null) return [];
+  if (field === "input" && isAbsent(given)) return [];
   throw new ToolgateError("invalid_request", `Field "${field}" must be a JSON array.`, field);
 }
 

@@ -1,16 +1,19 @@
 /** Which providers and labels stood in a tool's way. Only the log says so: a caller must not learn them. */
 import type { Facts } from "../../schemas/log.ts";
-import { DELIVERY_REASONS } from "../../schemas/vocabulary.ts";
+import { isDeliveryReason } from "../../schemas/vocabulary.ts";
 import { type IndexedPolicy, inZone } from "../gate/policy.ts";
 import { reachOf } from "../gate/reach.ts";
-import { sourcesOf } from "../gate/source.ts";
+import { NAME_SEPARATOR, sourcesOf } from "../gate/source.ts";
+
+/** What the log calls the gate's own host among the providers. */
+const HOST_NAME = "(host)";
 
 /** One entry for each tool of a line that a zone or a label held, or would have held under enforce. */
 export function barriersIn(policy: IndexedPolicy, facts: Facts): Facts["barriers"] {
   const { configuration, servedBy, decision, deliveries = [], calls = [], removed = [] } = facts;
   // A rule that only observes gives its own reason, and may hide a zone or a label behind it.
   const held = [decision, ...[...deliveries, ...calls].map((each) => each.decision), ...removed].flatMap((each) =>
-    each && ("waived" in each || DELIVERY_REASONS.some((reason) => reason === each.reason)) ? [each.tool] : [],
+    each && ("waived" in each || isDeliveryReason(each.reason)) ? [each.tool] : [],
   );
   const names = [...new Set(held)];
   if (names.length === 0) return undefined;
@@ -21,8 +24,8 @@ export function barriersIn(policy: IndexedPolicy, facts: Facts): Facts["barriers
     return found ? reachOf(policy, found).hops : [];
   });
   const { host } = policy.compiled;
-  const recipients = [...reaches, ...(host ? [{ ...host, provider: "(host)" }] : [])];
-  const calledBy = names.map((name) => ({ calls: policy.tools.has(name) ? [name] : name.split(" or ") }));
+  const recipients = [...reaches, ...(host ? [{ ...host, provider: HOST_NAME }] : [])];
+  const calledBy = names.map((name) => ({ calls: policy.tools.has(name) ? [name] : name.split(NAME_SEPARATOR) }));
   return sourcesOf(policy, calledBy).flatMap(({ rank, labels }, at) => {
     const lacks = ({ approvedFor }: (typeof recipients)[number]): string[] =>
       labels.filter((label) => !approvedFor.includes(label));

@@ -9,7 +9,7 @@ import {
   type Tool,
   toolNamed,
 } from "../../functions/gate/policy.ts";
-import { CEILINGS, DELIVERY_REASONS, type Zone } from "../../schemas/vocabulary.ts";
+import { CEILINGS, isDeliveryReason, type Zone } from "../../schemas/vocabulary.ts";
 import type { Report } from "./diagnostic.ts";
 import type { Policy } from "./policy.ts";
 import { approvalsWithHost, type WorstZone, worstZones, zoneWithHost } from "./reach.ts";
@@ -112,5 +112,5 @@ function costCounter(
 }
 
 function isKeptFromProvider({ reason }: Verdict): boolean {
-  return DELIVERY_REASONS.some((each) => each === reason);
+  return isDeliveryReason(reason);
 }

@@ -2,7 +2,7 @@
 import { LIMITS } from "../../../schemas/vocabulary.ts";
 import { ToolgateError } from "../../error.ts";
 import { parseExact } from "../../json/parse.ts";
-import { isObject, type JsonObject } from "../../json/value.ts";
+import { isAbsent, isObject, type JsonObject } from "../../json/value.ts";
 
 /** A call that a model wants the agent to make. */
 export interface ModelCall {
@@ -66,7 +66,7 @@ export function listIn(list: unknown, field: string): JsonObject[] {
 
 /** A call's arguments, from JSON text or an object. Servers send an empty text or null for a tool that takes none. */
 export function argumentsIn(given: unknown): JsonObject | undefined {
-  if (typeof given !== "string") return isObject(given) ? given : (given ?? null) === null ? {} : undefined;
+  if (typeof given !== "string") return isObject(given) ? given : isAbsent(given) ? {} : undefined;
   try {
     const value = parseExact(given.trim() || "{}") ?? {};
     return isObject(value) ? value : undefined;

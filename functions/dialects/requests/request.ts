@@ -1,6 +1,6 @@
 /** What the model proxy must know of a request in one format: its fields, and every place that declares a tool. */
 import { ToolgateError } from "../../error.ts";
-import { copyOf, isObject, type JsonObject } from "../../json/value.ts";
+import { copyOf, isAbsent, isObject, type JsonObject } from "../../json/value.ts";
 
 /** A tool as a request declares it. */
 export interface Declared {
@@ -43,7 +43,7 @@ export function nameIn(value: unknown): string {
 
 /** The objects in a list of tools. Anything else there could declare a tool unseen. */
 export function toolsIn(list: unknown, field: string): JsonObject[] {
-  if (list === undefined || list === null) return [];
+  if (isAbsent(list)) return [];
   if (Array.isArray(list) && list.every(isObject)) return list;
   throw new ToolgateError("invalid_request", `Field "${field}" must be a list of objects.`, field);
 }
@@ -80,9 +80,7 @@ export function counting(keeps: Keeps): { keeps: Keeps; hasKept(): boolean } {
 
 /** The entries of `remedies` whose field the request has set. */
 export function heldIn(body: JsonObject, remedies: Readonly<Record<string, string>>): HeldHistory[] {
-  return Object.entries(remedies).flatMap(([field, remedy]) =>
-    (body[field] ?? null) === null ? [] : [{ field, remedy }],
-  );
+  return Object.entries(remedies).flatMap(([field, remedy]) => (isAbsent(body[field]) ? [] : [{ field, remedy }]));
 }
 
 /** Harmless in both of OpenAI's formats. */

@@ -1,7 +1,7 @@
 /** One log line to the rows of an audit: one for each thing that did not simply pass. */
 import type { LogLine } from "../../../schemas/log.ts";
 import type { Decision } from "../../../schemas/replies.ts";
-import { DELIVERY_REASONS } from "../../../schemas/vocabulary.ts";
+import { isDeliveryReason } from "../../../schemas/vocabulary.ts";
 import { count } from "../../compile/words.ts";
 
 /** What happened to one thing. Null is whatever the log does not say. */
@@ -59,8 +59,9 @@ export function auditRowsOf(whole: LogLine): Row[] {
 }
 
 function rowOf(line: LogLine, details: RowDetails): Row {
-  const isAboutDelivery = DELIVERY_REASONS.some((reason) => reason === details.reason);
-  const barrier = isAboutDelivery ? line.barriers?.find(({ tool }) => tool === details.tool) : undefined;
+  const barrier = isDeliveryReason(details.reason)
+    ? line.barriers?.find(({ tool }) => tool === details.tool)
+    : undefined;
   return {
     time: new Date(line.time).toISOString(),
     outcome: details.outcome,

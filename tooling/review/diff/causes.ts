@@ -3,7 +3,7 @@ import type { Question } from "../../../functions/gate/condition.ts";
 import { CONDITIONS, type ConditionName, rowsOf } from "../../../functions/gate/judge.ts";
 import type { Tool } from "../../../functions/gate/policy.ts";
 import type { Run } from "../../../functions/gate/run.ts";
-import { DELIVERY_REASONS } from "../../../schemas/vocabulary.ts";
+import { isDeliveryReason } from "../../../schemas/vocabulary.ts";
 import { ENVIRONMENTS } from "../../compile/files.ts";
 import { type Place, topOf } from "../../compile/source.ts";
 import { REVIEWS } from "../conditions/index.ts";
@@ -13,7 +13,7 @@ import { NOWHERE, placeOfOverride, placeOfSetting } from "../places.ts";
 import { type Pair, placeOfEdit, type Sides } from "./sides.ts";
 
 const WAIVED_BY_OBSERVE = new Set<ConditionName>(
-  CONDITIONS.flatMap(({ name, reason }) => (DELIVERY_REASONS.some((each) => each === reason) ? [name] : [])),
+  CONDITIONS.flatMap(({ name, reason }) => (isDeliveryReason(reason) ? [name] : [])),
 );
 
 /** The edits that made one case's outcome better (`gained`) or worse. */
