@@ -66,11 +66,15 @@ export function judge(question: Question, tool: Tool, run: Run): Verdict {
   let best = judgeRole(question, tool, run);
   for (const role of run.otherRoles ?? []) {
     const verdict = judgeRole(question, tool, { ...run, role });
-    const gain = OUTCOMES.indexOf(verdict.outcome) - OUTCOMES.indexOf(best.outcome);
-    // Of two denials, the one that got further says more.
-    if ((gain || REASONS.indexOf(verdict.reason) - REASONS.indexOf(best.reason)) > 0) best = verdict;
+    if (isBetter(verdict, best)) best = verdict;
   }
   return best;
+}
+
+/** The more permissive outcome is better. Of two that are the same, the one that got further says more. */
+function isBetter(verdict: Verdict, other: Verdict): boolean {
+  if (verdict.outcome !== other.outcome) return OUTCOMES.indexOf(verdict.outcome) > OUTCOMES.indexOf(other.outcome);
+  return REASONS.indexOf(verdict.reason) > REASONS.indexOf(other.reason);
 }
 
 /** The reason is the first failure that is not waived, or else the first that is. */

@@ -19,7 +19,8 @@ function appliesTo({ configurations, exceptRoles }: CompiledRule, { configuratio
 
 /** Arguments that were not given count as the worst, even where all of them are optional. */
 function isExcused({ unless }: CompiledRule, { call, atBest }: Run): boolean {
-  if (unless === undefined || atBest) return unless !== undefined;
+  if (unless === undefined) return false;
+  if (atBest) return true;
   const input = call?.arguments;
   return input !== undefined && unless.every((matchers) => argumentHolds(matchers, input));
 }

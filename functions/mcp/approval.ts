@@ -20,6 +20,12 @@ export const VALID_MILLISECONDS = 600_000;
 /** What came of a question. A client that fails, or never answers, has said `nothing`. */
 export type Said = "yes" | "no" | "nothing";
 
+/** What the `action` in a client's answer to a question means. Any but "accept" is a no. */
+export function yesOrNo(action: unknown): "yes" | "no" | undefined {
+  if (action === undefined) return undefined;
+  return action === "accept" ? "yes" : "no";
+}
+
 /** The request that shows a person a text, and asks for a yes or a no. */
 export function elicitationOf(message: string): JsonObject {
   return {
@@ -71,7 +77,7 @@ export async function approvalOf(context: RequestContext, tool: Tool, request: O
     (typeof params.requestState === "string" && STATE.exec(params.requestState)) || [];
   const isOurs = stage !== undefined && (await isSameSignature(given, await signature(stage, Number(until), inner)));
   const { action } = objectAt(objectAt(params, "inputResponses"), QUESTION);
-  const said = stage === "approved" || action === "accept" ? "yes" : action === undefined ? undefined : "no";
+  const said = stage === "approved" ? "yes" : yesOrNo(action);
   const answer = isOurs && Date.now() < Number(until) ? said : undefined;
   const own = {
     ...params,

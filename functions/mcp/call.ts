@@ -5,7 +5,7 @@ import { decide, needs } from "../gate/decide.ts";
 import { judge } from "../gate/judge.ts";
 import { type Server, unregistered } from "../gate/policy.ts";
 import type { Run } from "../gate/run.ts";
-import { isAbsent, isObject, type JsonObject } from "../json/value.ts";
+import { isObject, type JsonObject } from "../json/value.ts";
 import { questionFor } from "../question.ts";
 import type { RequestContext } from "../service/context.ts";
 import { stripFields } from "../trust/strip.ts";
@@ -39,7 +39,8 @@ export async function admitCall(
   if (typeof name !== "string") throw new RpcError(INVALID_PARAMS, 200, "tools/call needs params.name.");
   // INVARIANT: a name means a tool only by exact look-up among this server's own.
   const tool = server.tools.get(name) ?? unregistered(name);
-  const input = isObject(given) ? given : isAbsent(given) ? {} : undefined;
+  const givenOrEmpty = given ?? {};
+  const input = isObject(givenOrEmpty) ? givenOrEmpty : undefined;
 
   const approval = await approvalOf(context, tool, received);
   const answer = said ?? approval.answer;

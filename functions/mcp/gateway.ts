@@ -52,13 +52,15 @@ export async function mcpRoute(context: RequestContext): Promise<Response> {
 /** A page in a browser could otherwise reach a gateway on loopback. The gateway offers no CORS. */
 function requireOwnOrigin({ headers, url }: Request): void {
   const origin = headers.get("origin");
-  if (origin === null) return;
-  if (
-    URL.canParse(origin) &&
-    (isLoopback(url) ? isLoopback(origin) : url.startsWith("https:") && new URL(url).origin === origin)
-  )
-    return;
+  if (origin === null || isOwnOrigin(origin, url)) return;
   throw new ToolgateError("origin_forbidden", "The MCP gateway does not serve pages from other origins.");
+}
+
+/** On loopback, any page on loopback counts. Anywhere else, only the gateway's very origin does, and only over https. */
+function isOwnOrigin(origin: string, url: string): boolean {
+  if (!URL.canParse(origin)) return false;
+  if (isLoopback(url)) return isLoopback(origin);
+  return url.startsWith("https:") && new URL(url).origin === origin;
 }
 
 /** Lets a message pass or throws, and says what becomes of its result. */
@@ -107,9 +109,15 @@ async function forward(
   return answerOf(upstream, id, transform)
     .catch(abandon)
     .then(
-      (answer) => reply(context, status < 300 ? 200 : status < 500 ? status : 502, answer, headers),
+      (answer) => reply(context, statusForClient(status), answer, headers),
       (error) => failed(context, id, error, retryAfterIn(upstream.headers)),
     );
+}
+
+/** The status that goes with an upstream's answer: 200 for any success, 502 for a server's error, and else its own. */
+function statusForClient(status: number): number {
+  if (status < 300) return 200;
+  return status < 500 ? status : 502;
 }
 
 /** Returns what ends a call's stream. The log's line waits for that, so that it says how the call went. */

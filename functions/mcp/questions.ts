@@ -2,7 +2,7 @@
 import { stringify } from "../json/stringify.ts";
 import { type JsonObject, objectAt } from "../json/value.ts";
 import type { RequestContext } from "../service/context.ts";
-import { elicitationOf, type Said, VALID_MILLISECONDS } from "./approval.ts";
+import { elicitationOf, type Said, VALID_MILLISECONDS, yesOrNo } from "./approval.ts";
 import { INVALID_REQUEST, RpcError, sameId } from "./rpc.ts";
 
 const PREFIX = "toolgate-question-";
@@ -31,7 +31,7 @@ export function pose(context: RequestContext, callId: unknown, text: string): Qu
       clearTimeout(timer);
       questions?.delete(id);
       const { action } = objectAt(reply, "result");
-      resolve(action === "accept" ? "yes" : action === undefined ? "nothing" : "no");
+      resolve(yesOrNo(action) ?? "nothing");
     }
     questions?.set(id, { owner: ownerOf(context), callId, settle });
   });

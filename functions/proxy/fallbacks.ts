@@ -31,13 +31,15 @@ export async function firstAnswer(
       if (!(error instanceof ToolgateError)) throw error;
       const { name, provider } = hop.target.configuration;
       const failure = error instanceof ProviderError ? error.failure : undefined;
-      if (errors.length === 0 && !failure && error.code !== "provider_error") throw error;
+      const isFirstAttempt = errors.length === 0;
+      const isProvidersFault = failure !== undefined || error.code === "provider_error";
+      if (isFirstAttempt && !isProvidersFault) throw error;
       log.attempts = [
         ...(log.attempts ?? []),
         { configuration: name, provider, failure: failure?.summary ?? error.message },
       ];
       Object.assign(log, { servedBy: undefined, provider: undefined });
-      if (errors.length === 0 && !failure?.isTransient) throw error;
+      if (isFirstAttempt && !failure?.isTransient) throw error;
       errors.push(error);
     }
   }

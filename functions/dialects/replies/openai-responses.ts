@@ -126,7 +126,8 @@ function stream(reviewer: Reviewer): StreamFilter {
       const given = objectAt(last, "response");
       const repeated = listIn(given.output ?? [], "output");
       // Some servers repeat nothing at the end, or only the text.
-      const output = holdsCall(repeated) || (repeated.length > 0 && !holdsCall(done)) ? repeated : done;
+      const leavesOutCalls = holdsCall(done) && !holdsCall(repeated);
+      const output = repeated.length === 0 || leavesOutCalls ? done : repeated;
       const status = nameIn(last.type).slice("response.".length);
       if (status === "completed" && output.filter((item) => isCall(item, reviewer)).length < callsStarted)
         throw brokenOff();

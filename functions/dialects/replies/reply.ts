@@ -66,7 +66,8 @@ export function listIn(list: unknown, field: string): JsonObject[] {
 
 /** A call's arguments, from JSON text or an object. Servers send an empty text or null for a tool that takes none. */
 export function argumentsIn(given: unknown): JsonObject | undefined {
-  if (typeof given !== "string") return isObject(given) ? given : isAbsent(given) ? {} : undefined;
+  if (isAbsent(given)) return {};
+  if (typeof given !== "string") return isObject(given) ? given : undefined;
   try {
     const value = parseExact(given.trim() || "{}") ?? {};
     return isObject(value) ? value : undefined;
