@@ -7,12 +7,12 @@ import type { Run } from "../gate/run.ts";
 import { undeliverable } from "./history.ts";
 
 /** A conversation on its way to a run's configuration. */
-interface Outgoing {
+interface SentConversation {
   readonly run: Run;
   readonly format: MessageFormat;
   readonly messages: readonly unknown[];
   /** Part of it is with the provider, where the gate cannot read it and no fallback has it. */
-  readonly hasHeldHistory: boolean;
+  readonly hasStoredHistory: boolean;
 }
 
 /** A configuration that may take over. */
@@ -28,7 +28,10 @@ interface Fallback {
 }
 
 /** In the order in which they are tried. */
-export function fallbacksOf(policy: IndexedPolicy, { run, format, messages, hasHeldHistory }: Outgoing): Fallback[] {
+export function fallbacksOf(
+  policy: IndexedPolicy,
+  { run, format, messages, hasStoredHistory }: SentConversation,
+): Fallback[] {
   return fallbackOrder(policy, run.configuration).map(({ name, isGuarded }) => {
     const configuration = configurationNamed(policy, name);
     const there = { ...run, configuration: { ...configuration, enforce: isGuarded || configuration.enforce } };
@@ -41,7 +44,7 @@ export function fallbacksOf(policy: IndexedPolicy, { run, format, messages, hasH
       // The run's ceiling counts an unguarded one already, so whatever may reach its own provider may go there.
       runs: isGuarded ? [run, there] : [run],
       whyClosed() {
-        if (hasHeldHistory) return "Part of the conversation is held by the first provider.";
+        if (hasStoredHistory) return "Part of the conversation is held by the first provider.";
         return takesAllOrNothing ? undeliverable(policy, format, messages, there) : undefined;
       },
     };

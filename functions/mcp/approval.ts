@@ -9,7 +9,7 @@ import { type JsonObject, objectAt } from "../json/value.ts";
 import { questionFor } from "../question.ts";
 import type { RequestContext } from "../service/context.ts";
 import { isSameSignature, signerOf } from "../service/signing.ts";
-import { CAPABILITIES, type Outgoing } from "./request.ts";
+import { CAPABILITIES, type UpstreamMessage } from "./request.ts";
 import { hasForms } from "./session.ts";
 
 const QUESTION = "toolgate-approval";
@@ -18,7 +18,7 @@ const QUESTION = "toolgate-approval";
 export const VALID_MILLISECONDS = 600_000;
 
 /** What came of a question. A client that fails, or never answers, has said `nothing`. */
-export type Said = "yes" | "no" | "nothing";
+export type PersonsAnswer = "yes" | "no" | "nothing";
 
 /** What the `action` in a client's answer to a question means. Any but "accept" is a no. */
 export function yesOrNo(action: unknown): "yes" | "no" | undefined {
@@ -42,7 +42,7 @@ interface Approval {
   /** What the person said, if this request holds their answer to the gate's own question about this very call. */
   readonly answer: "yes" | "no" | undefined;
   /** The request for the upstream, without the gate's state and answer. */
-  readonly request: Outgoing;
+  readonly request: UpstreamMessage;
   /** Why nobody can be asked, if that is so. */
   readonly obstacle: string | undefined;
   /** The result that makes the client ask. */
@@ -52,7 +52,7 @@ interface Approval {
 }
 
 /** INVARIANT: a state is signed for one caller, user, configuration, tool and set of arguments, and approves no other. */
-export async function approvalOf(context: RequestContext, tool: Tool, request: Outgoing): Promise<Approval> {
+export async function approvalOf(context: RequestContext, tool: Tool, request: UpstreamMessage): Promise<Approval> {
   const { caller, log, env } = context;
   const params = request.message.params ?? {};
   const sign = signerOf(env);
@@ -105,7 +105,11 @@ export async function approvalOf(context: RequestContext, tool: Tool, request: O
   };
 }
 
-function obstacleIn({ host }: RequestContext, { stateless, message }: Outgoing, canSign: boolean): string | undefined {
+function obstacleIn(
+  { host }: RequestContext,
+  { stateless, message }: UpstreamMessage,
+  canSign: boolean,
+): string | undefined {
   if (!stateless && !host.questions) return "A Worker can ask only under MCP revision 2026-07-28.";
   if (!stateless || !hasForms(objectAt(objectAt(message.params ?? {}, "_meta"), CAPABILITIES)))
     return "The client has not declared form elicitation.";

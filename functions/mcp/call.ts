@@ -9,20 +9,21 @@ import { isObject, type JsonObject } from "../json/value.ts";
 import { questionFor } from "../question.ts";
 import type { RequestContext } from "../service/context.ts";
 import { stripFields } from "../trust/strip.ts";
-import { approvalOf, type Said } from "./approval.ts";
+import { approvalOf, type PersonsAnswer } from "./approval.ts";
 import { definitionOf } from "./definitions.ts";
 import { checkParamHeaders, paramHeadersIn } from "./param-headers.ts";
 import type { Transform } from "./relay.ts";
-import type { Outgoing } from "./request.ts";
+import type { UpstreamMessage } from "./request.ts";
 import { toolResult } from "./results.ts";
 import { INVALID_PARAMS, RpcError } from "./rpc.ts";
 import { canBeAsked } from "./session.ts";
 
 /** A message that may go upstream, with what becomes of its result. Or the gateway's own result, if it asks or was told no. */
-export type Admitted = { readonly request: Outgoing; readonly transform: Transform } | { readonly result: JsonObject };
+export type AdmittedMessage =
+  { readonly request: UpstreamMessage; readonly transform: Transform } | { readonly result: JsonObject };
 
 /** The call must wait while a person is asked this. It is then decided again, with what they said. */
-export interface Held {
+export interface HeldCall {
   readonly question: string;
 }
 
@@ -31,9 +32,9 @@ export async function admitCall(
   context: RequestContext,
   base: Run,
   server: Server,
-  received: Outgoing,
-  said?: Said,
-): Promise<Admitted | Held> {
+  received: UpstreamMessage,
+  said?: PersonsAnswer,
+): Promise<AdmittedMessage | HeldCall> {
   const { log, request, policy } = context;
   const { name, arguments: given } = received.message.params ?? {};
   if (typeof name !== "string") throw new RpcError(INVALID_PARAMS, 200, "tools/call needs params.name.");

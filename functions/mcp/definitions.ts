@@ -12,7 +12,7 @@ import { UpstreamError } from "../upstream/error.ts";
 import { type HeaderPaths, headerPathsIn } from "./param-headers.ts";
 import { pinOf } from "./pin.ts";
 import { answerOf } from "./relay.ts";
-import type { Outgoing } from "./request.ts";
+import type { UpstreamMessage } from "./request.ts";
 import { strippedDefinition } from "./results.ts";
 import { RpcError } from "./rpc.ts";
 import { send } from "./upstream.ts";
@@ -71,7 +71,7 @@ export async function definitionOf(
   context: RequestContext,
   server: Server,
   tool: Tool,
-  request: Outgoing,
+  request: UpstreamMessage,
 ): Promise<HeaderPaths | undefined> {
   const session = context.request.headers.get("mcp-session-id") ?? "";
   const cached = verified.get(server)?.get(session);
@@ -95,7 +95,7 @@ export async function definitionOf(
 async function* definitionsOf(
   context: RequestContext,
   server: Server,
-  { message, stateless }: Outgoing,
+  { message, stateless }: UpstreamMessage,
 ): AsyncGenerator<JsonObject> {
   const _meta = stateless ? { ...objectAt(message.params ?? {}, "_meta"), progressToken: undefined } : undefined;
   let cursor: unknown;

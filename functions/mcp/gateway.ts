@@ -10,12 +10,12 @@ import { stripFields } from "../trust/strip.ts";
 import { ConnectionError } from "../upstream/error.ts";
 import { type Exchange, retryAfterIn } from "../upstream/exchange.ts";
 import { holdLog } from "../upstream/stream.ts";
-import { type Admitted, admitCall, type Held } from "./call.ts";
+import { type AdmittedMessage, admitCall, type HeldCall } from "./call.ts";
 import { allowedPage } from "./definitions.ts";
-import { pose, takeAnswer } from "./questions.ts";
-import { answerOf, asides, progressAndAnswer, type Transform } from "./relay.ts";
+import { askPerson, takeAnswer } from "./questions.ts";
+import { answerOf, progressAndAnswer, sideMessages, type Transform } from "./relay.ts";
 import { acceptsEvents, failed, reply, stream } from "./replies.ts";
-import { type Outgoing, outgoing, parseMessage } from "./request.ts";
+import { parseMessage, toUpstreamMessage, type UpstreamMessage } from "./request.ts";
 import { openingResult } from "./results.ts";
 import { INTERNAL_ERROR, RpcError } from "./rpc.ts";
 import { clientSession, upstreamSession } from "./session.ts";
@@ -39,8 +39,8 @@ export async function mcpRoute(context: RequestContext): Promise<Response> {
     id = received.id;
     if (typeof received.method === "string") log.method = received.method;
     if (takeAnswer(context, received)) return reply(context, 202, null);
-    const message = outgoing(received, request.headers);
-    const admitted = await admit(context, run, server, message);
+    const message = toUpstreamMessage(received, request.headers);
+    const admitted = await admitMessage(context, run, server, message);
     if ("question" in admitted) return askFirst(context, run, server, message, admitted.question);
     if ("result" in admitted) return reply(context, 200, { jsonrpc: "2.0", id, result: admitted.result });
     return await forward(context, server, admitted.request, admitted.transform);
@@ -64,7 +64,12 @@ function isOwnOrigin(origin: string, url: string): boolean {
 }
 
 /** Lets a message pass or throws, and says what becomes of its result. */
-async function admit(context: RequestContext, run: Run, server: Server, request: Outgoing): Promise<Admitted | Held> {
+async function admitMessage(
+  context: RequestContext,
+  run: Run,
+  server: Server,
+  request: UpstreamMessage,
+): Promise<AdmittedMessage | HeldCall> {
   const { method } = request.message;
   if (method === "tools/call") return admitCall(context, run, server, request);
   if (method === "tools/list") return { request, transform: (page) => allowedPage(context, run, server, page) };
@@ -75,7 +80,7 @@ async function admit(context: RequestContext, run: Run, server: Server, request:
 async function forward(
   context: RequestContext,
   server: Server,
-  request: Outgoing | undefined,
+  request: UpstreamMessage | undefined,
   transform: Transform,
 ): Promise<Response> {
   const { id, method } = request?.message ?? {};
@@ -124,7 +129,7 @@ function statusForClient(status: number): number {
 function ending(
   context: RequestContext,
   server: Server,
-  call: Outgoing,
+  call: UpstreamMessage,
   close: () => void,
 ): (hasLeft: boolean) => void {
   const { log } = context;
@@ -138,15 +143,15 @@ function ending(
 }
 
 /** Holds a call on its stream while the client asks a person. */
-function askFirst(context: RequestContext, run: Run, server: Server, call: Outgoing, text: string): Response {
+function askFirst(context: RequestContext, run: Run, server: Server, call: UpstreamMessage, text: string): Response {
   const { id } = call.message;
-  const question = pose(context, id, text);
+  const question = askPerson(context, id, text);
   let upstream: Exchange | undefined;
   async function* messages(): AsyncGenerator<JsonObject> {
     yield question.message;
     // A new context, since the time that the person took is not the upstream's.
     const [said, later] = [await question.said, { ...context }];
-    const admitted = (await admitCall(later, run, server, call, said)) as Admitted;
+    const admitted = (await admitCall(later, run, server, call, said)) as AdmittedMessage;
     if ("result" in admitted) return yield { jsonrpc: "2.0", id, result: admitted.result };
     upstream = await send(later, server, admitted.request);
     yield* progressAndAnswer(upstream, id, admitted.transform);
@@ -163,7 +168,8 @@ async function listen(context: RequestContext, server: Server): Promise<Response
   const isPossible =
     upstreamSession(context) !== "" && acceptsEvents(context) && !context.stop?.servers.has(server.name);
   const upstream = isPossible ? await send(context, server) : undefined;
-  if (upstream?.status === 200 && upstream.streams) return stream(context, asides(upstream), undefined, upstream.close);
+  if (upstream?.status === 200 && upstream.streams)
+    return stream(context, sideMessages(upstream), undefined, upstream.close);
   upstream?.close();
   // The server may still hold the client's last stream, and a 405 would stop the client from trying again.
   if (upstream?.status === 409) return reply(context, 409, null);

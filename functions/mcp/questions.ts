@@ -2,16 +2,16 @@
 import { stringify } from "../json/stringify.ts";
 import { type JsonObject, objectAt } from "../json/value.ts";
 import type { RequestContext } from "../service/context.ts";
-import { elicitationOf, type Said, VALID_MILLISECONDS, yesOrNo } from "./approval.ts";
+import { elicitationOf, type PersonsAnswer, VALID_MILLISECONDS, yesOrNo } from "./approval.ts";
 import { INVALID_REQUEST, RpcError, sameId } from "./rpc.ts";
 
 const PREFIX = "toolgate-question-";
 
 /** A question that is on its way to a person. */
-interface Question {
+interface PendingQuestion {
   /** The request for the client. */
   readonly message: JsonObject;
-  readonly said: Promise<Said>;
+  readonly said: Promise<PersonsAnswer>;
   /** Ends the wait without an answer. */
   withdraw(): void;
 }
@@ -21,11 +21,11 @@ function ownerOf({ caller, log, request }: RequestContext): string {
 }
 
 /** INVARIANT: a question's id is random and never goes upstream, so no upstream's question can pass for it. */
-export function pose(context: RequestContext, callId: unknown, text: string): Question {
+export function askPerson(context: RequestContext, callId: unknown, text: string): PendingQuestion {
   const id = PREFIX + crypto.randomUUID();
   const { questions } = context.host;
   const withdraw = (): void => questions?.get(id)?.settle();
-  const said = new Promise<Said>((resolve) => {
+  const said = new Promise<PersonsAnswer>((resolve) => {
     const timer = setTimeout(withdraw, VALID_MILLISECONDS);
     function settle(reply: JsonObject = {}): void {
       clearTimeout(timer);

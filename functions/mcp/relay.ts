@@ -36,7 +36,7 @@ function noAnswer(status: number): UpstreamError {
 }
 
 /** What a limit of the pipeline means to the client. */
-export function unstampable(): UpstreamError {
+export function tooLargeToSecure(): UpstreamError {
   return new UpstreamError("sent a reply that is too deep, or has too many parts, to be stamped");
 }
 
@@ -53,7 +53,7 @@ export async function answerOf(
     }
     throw noAnswer(status);
   } catch (error) {
-    throw error instanceof ToolgateError ? unstampable() : error;
+    throw error instanceof ToolgateError ? tooLargeToSecure() : error;
   } finally {
     close();
   }
@@ -66,8 +66,8 @@ export async function* progressAndAnswer(
   transform: Transform,
 ): AsyncGenerator<JsonObject> {
   for await (const message of messages) {
-    const aside = sideMessage(message);
-    if (aside) yield aside;
+    const side = sideMessage(message);
+    if (side) yield side;
     const answer = await answerIn(message, id, status, transform);
     if (answer) return yield answer;
   }
@@ -75,9 +75,9 @@ export async function* progressAndAnswer(
 }
 
 /** What an upstream says outside any call. INVARIANT: no result passes here, since none was decided on. */
-export async function* asides({ messages }: Exchange): AsyncGenerator<JsonObject> {
+export async function* sideMessages({ messages }: Exchange): AsyncGenerator<JsonObject> {
   for await (const message of messages) {
-    const aside = sideMessage(message);
-    if (aside) yield aside;
+    const side = sideMessage(message);
+    if (side) yield side;
   }
 }

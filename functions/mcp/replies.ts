@@ -4,7 +4,7 @@ import type { JsonObject } from "../json/value.ts";
 import type { RequestContext } from "../service/context.ts";
 import { UpstreamError } from "../upstream/error.ts";
 import { STREAM_HEADERS, streamOf } from "../upstream/stream.ts";
-import { unstampable } from "./relay.ts";
+import { tooLargeToSecure } from "./relay.ts";
 import { asRpcError, errorMessage, type RpcError } from "./rpc.ts";
 
 /** Whether the client takes a stream. */
@@ -25,7 +25,8 @@ export function stream(
     try {
       for await (const message of messages) yield event(message);
     } catch (error) {
-      if (id !== undefined) yield event(errorMessage(id, logged(context, asRpcError(error) ? error : unstampable())));
+      if (id !== undefined)
+        yield event(errorMessage(id, logged(context, asRpcError(error) ? error : tooLargeToSecure())));
     }
   }
   // A stream that belongs to no call is idle for most of its hour.

@@ -21,7 +21,7 @@ const VERSION = "io.modelcontextprotocol/protocolVersion";
 /** Where a stateless request keeps what its client can do, in `_meta`. */
 export const CAPABILITIES = "io.modelcontextprotocol/clientCapabilities";
 
-export interface Outgoing {
+export interface UpstreamMessage {
   /** Without an `id`, a notification. Without a `method`, the answer to an elicitation. */
   readonly message: JsonObject & { method?: string; params?: JsonObject };
   readonly stateless: boolean;
@@ -43,7 +43,7 @@ export function parseMessage(text: string): JsonObject {
   );
 }
 
-export function outgoing(received: JsonObject, headers: Headers): Outgoing {
+export function toUpstreamMessage(received: JsonObject, headers: Headers): UpstreamMessage {
   const { id, method, result, error } = received;
   const params = objectAt(received, "params");
   const stateless =

@@ -8,7 +8,7 @@ import { messagesOf, type Position } from "../upstream/events.ts";
 import { type Exchange, exchange } from "../upstream/exchange.ts";
 import { secretHeaders } from "../upstream/secrets.ts";
 import { paramHeadersIn } from "./param-headers.ts";
-import { base64Header, type Outgoing } from "./request.ts";
+import { base64Header, type UpstreamMessage } from "./request.ts";
 import { INTERNAL_ERROR, RpcError } from "./rpc.ts";
 import { upstreamSession } from "./session.ts";
 
@@ -20,7 +20,11 @@ const deadlines = new WeakMap<RequestContext, number>();
 const LISTENING_SECONDS = 3_600;
 
 /** Sends one message. Without a message, it repeats the client's GET or DELETE. */
-export async function send(context: RequestContext, server: CompiledServer, outgoing?: Outgoing): Promise<Exchange> {
+export async function send(
+  context: RequestContext,
+  server: CompiledServer,
+  outgoing?: UpstreamMessage,
+): Promise<Exchange> {
   const { request, host } = context;
   const isListening = request.method === "GET";
   const silence = isListening ? LISTENING_SECONDS : server.timeout;
@@ -68,7 +72,7 @@ export async function send(context: RequestContext, server: CompiledServer, outg
 export async function giveUp(
   context: RequestContext,
   server: CompiledServer,
-  { message, stateless }: Outgoing,
+  { message, stateless }: UpstreamMessage,
 ): Promise<void> {
   if (message.method !== "tools/call" || (upstreamSession(context) === "" && !context.host.fetchMcp)) return;
   const cancellation = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: message.id } };
@@ -87,7 +91,7 @@ export async function giveUp(
 function headersFor(
   context: RequestContext,
   server: CompiledServer,
-  outgoing: Outgoing | undefined,
+  outgoing: UpstreamMessage | undefined,
 ): Record<string, string> {
   const { request, env } = context;
   const headers: Record<string, string> = {

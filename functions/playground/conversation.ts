@@ -27,7 +27,7 @@ export type Delivered =
       messages: ShownMessage[];
       /** One for each tool whose results are withheld, or only observed. */
       decisions: Decision[];
-      hasHeldHistory: boolean;
+      hasStoredHistory: boolean;
       fallbacks: { name: string; isGuarded: boolean; isServed: boolean; closed: string | undefined }[];
     });
 
@@ -51,14 +51,14 @@ export function deliver({ policy, stop }: RequestContext, body: unknown): Delive
     if (error instanceof ToolgateError) return { refusal: error.message };
     throw error;
   }
-  const hasHeldHistory = shape.heldHistoryIn({ [shape.messagesField]: messages }).length > 0;
-  const fallbacks = fallbacksOf(policy, { run, format, messages, hasHeldHistory }).map((fallback) => ({
+  const hasStoredHistory = shape.storedHistoryIn({ [shape.messagesField]: messages }).length > 0;
+  const fallbacks = fallbacksOf(policy, { run, format, messages, hasStoredHistory }).map((fallback) => ({
     name: fallback.configuration.name,
     isGuarded: fallback.isGuarded,
     isServed: fallback.upstream !== undefined,
     closed: fallback.whyClosed(),
   }));
-  return { ...reply, messages: reply.messages.map(shown), decisions: [...decisions], hasHeldHistory, fallbacks };
+  return { ...reply, messages: reply.messages.map(shown), decisions: [...decisions], hasStoredHistory, fallbacks };
 }
 
 function shown(message: unknown): ShownMessage {

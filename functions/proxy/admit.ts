@@ -13,7 +13,7 @@ import { type Sign, signerOf } from "../service/signing.ts";
 import { checkedFields } from "./fields.ts";
 
 /** A request that may go to its configuration's provider, once its tools are filtered. */
-export interface Admitted {
+export interface AdmittedRequest {
   readonly format: MessageFormat;
   readonly run: Run;
   /** The request and its messages as the agent sent them. Decisions rest on these. */
@@ -24,22 +24,22 @@ export interface Admitted {
   /** The fields that may go to any provider. */
   readonly harmless: readonly string[];
   /** Part of the conversation is with the provider, where the gate cannot read it and no fallback has it. */
-  readonly hasHeldHistory: boolean;
+  readonly hasStoredHistory: boolean;
   /** Signs for this caller and user. */
   readonly sign: Sign;
 }
 
 /** INVARIANT: nothing here varies from turn to turn, so each request begins with the one before, and caches and signatures hold. */
-export async function admit(
+export async function admitRequest(
   context: RequestContext,
   run: Run,
   format: MessageFormat,
   received: JsonObject,
-): Promise<Admitted> {
+): Promise<AdmittedRequest> {
   const { policy, log } = context;
   const shape = REQUESTS[format];
   const sign = signerFor(context);
-  const hasHeldHistory = checkHeldHistory(shape, received, run.configuration);
+  const hasStoredHistory = checkStoredHistory(shape, received, run.configuration);
   const harmless = [...shape.harmlessFields, ...shape.historyFields];
   const body = checkedFields(received, harmless, run.configuration);
   const messages = messagesIn(body, shape);
@@ -53,7 +53,7 @@ export async function admit(
     shape,
     reply.instruction,
   );
-  return { format, run, received, messages, secured, harmless, hasHeldHistory, sign };
+  return { format, run, received, messages, secured, harmless, hasStoredHistory, sign };
 }
 
 function signerFor({ env, caller, log }: RequestContext): Sign {
@@ -63,10 +63,10 @@ function signerFor({ env, caller, log }: RequestContext): Sign {
 }
 
 /** Whether the request points at history that the provider holds. Under enforce, that is refused. */
-function checkHeldHistory(shape: RequestShape, body: JsonObject, { enforce, passTypes }: Configuration): boolean {
-  const held = shape.heldHistoryIn(body);
-  const refused = enforce && held.find(({ type }) => type === undefined || !passTypes.has(type));
-  if (!refused) return held.length > 0;
+function checkStoredHistory(shape: RequestShape, body: JsonObject, { enforce, passTypes }: Configuration): boolean {
+  const stored = shape.storedHistoryIn(body);
+  const refused = enforce && stored.find(({ type }) => type === undefined || !passTypes.has(type));
+  if (!refused) return stored.length > 0;
   const message = `Field ${quote(refused.field)} points at history that only the provider can read, so the gate cannot check it. ${refused.remedy}.`;
   throw new ToolgateError("invalid_request", message, refused.field);
 }

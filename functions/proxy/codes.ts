@@ -6,7 +6,7 @@ import type { ModelCall } from "../dialects/replies/reply.ts";
 import { stringify } from "../json/stringify.ts";
 import { isObject, type JsonObject, keysOf, put } from "../json/value.ts";
 import { isSameSignature } from "../service/signing.ts";
-import type { Admitted } from "./admit.ts";
+import type { AdmittedRequest } from "./admit.ts";
 
 /** It is long so that no image's base64 holds a code by chance, and is blanked there. */
 const PREFIX = "TOOLGATE";
@@ -23,7 +23,7 @@ export function askingFor(code: string): string {
 
 /** INVARIANT: a code is for one caller, user and configuration, and for these calls after these messages. */
 export async function codeFor(
-  { sign, run }: Admitted,
+  { sign, run }: AdmittedRequest,
   calls: readonly ModelCall[],
   messages: readonly unknown[],
 ): Promise<string> {
@@ -38,7 +38,7 @@ export async function codeFor(
 }
 
 /** Whether the conversation ends in a notice that showed exactly these calls, and then the user's yes to it. */
-export async function isApproved(admitted: Admitted, calls: readonly ModelCall[]): Promise<boolean> {
+export async function isApproved(admitted: AdmittedRequest, calls: readonly ModelCall[]): Promise<boolean> {
   const { format, messages } = admitted;
   const [before, answer] = [messages.slice(0, -1), promptIn(messages.at(-1))];
   const code = answer?.isUser && answer.texts.map((text) => APPROVAL.exec(text)?.[2]?.toUpperCase()).find(Boolean);

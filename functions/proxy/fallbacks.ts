@@ -3,33 +3,33 @@ import { fallbacksOf } from "../conversation/fallbacks.ts";
 import { quote, ToolgateError } from "../error.ts";
 import type { Run } from "../gate/run.ts";
 import type { RequestContext } from "../service/context.ts";
-import type { Admitted } from "./admit.ts";
+import type { AdmittedRequest } from "./admit.ts";
 import { ProviderError } from "./errors.ts";
 import type { Target } from "./provider.ts";
 
 /** A provider to try. A tool is offered, and a call released, only if each of `runs` allows it. */
-export interface Hop {
+export interface Attempt {
   readonly target: Target;
   readonly runs: readonly Run[];
 }
 
-/** Tries the configuration, and after a transient failure each fallback. `attempt` resolves before the agent gets a byte. */
+/** Tries the configuration, and after a transient failure each fallback. `send` resolves before the agent gets a byte. */
 export async function firstAnswer(
   context: RequestContext,
-  admitted: Admitted,
+  admitted: AdmittedRequest,
   target: Target,
-  attempt: (hop: Hop) => Promise<Response>,
+  send: (attempt: Attempt) => Promise<Response>,
 ): Promise<Response> {
   const { log, request } = context;
   const errors: ToolgateError[] = [];
-  for (const { closed, ...hop } of hopsOf(context, admitted, target)) {
+  for (const { closed, ...attempt } of attemptsOf(context, admitted, target)) {
     try {
       if (closed !== undefined) throw new ToolgateError("unavailable", closed);
-      return await attempt(hop);
+      return await send(attempt);
     } catch (error) {
       if (request.signal.aborted) throw new ToolgateError("client_left", "The client left before the answer.");
       if (!(error instanceof ToolgateError)) throw error;
-      const { name, provider } = hop.target.configuration;
+      const { name, provider } = attempt.target.configuration;
       const failure = error instanceof ProviderError ? error.failure : undefined;
       const isFirstAttempt = errors.length === 0;
       const isProvidersFault = failure !== undefined || error.code === "provider_error";
@@ -47,11 +47,11 @@ export async function firstAnswer(
 }
 
 /** The fallbacks are worked out only once they are needed. `closed` says why one may not be used. */
-function* hopsOf(
+function* attemptsOf(
   { policy }: RequestContext,
-  admitted: Admitted,
+  admitted: AdmittedRequest,
   own: Target,
-): Generator<Hop & { closed?: string | undefined }> {
+): Generator<Attempt & { closed?: string | undefined }> {
   yield { target: own, runs: [admitted.run] };
   for (const { configuration, upstream, runs, whyClosed } of fallbacksOf(policy, admitted))
     if (upstream) yield { target: { configuration, upstream }, runs, closed: whyClosed() };

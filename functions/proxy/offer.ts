@@ -9,15 +9,15 @@ import { type IndexedPolicy, toolNamed } from "../gate/policy.ts";
 import type { Run } from "../gate/run.ts";
 import type { JsonObject } from "../json/value.ts";
 import type { RequestContext } from "../service/context.ts";
-import type { Admitted } from "./admit.ts";
-import type { Hop } from "./fallbacks.ts";
+import type { AdmittedRequest } from "./admit.ts";
+import type { Attempt } from "./fallbacks.ts";
 import { fieldsFor } from "./fields.ts";
 
 /** The request for one provider. The log names each tool that is removed from it. */
 export function offeredTo(
   { policy, log }: RequestContext,
-  { format, secured, harmless }: Admitted,
-  { target, runs }: Hop,
+  { format, secured, harmless }: AdmittedRequest,
+  { target, runs }: Attempt,
 ): JsonObject {
   const decisions = new Map<string, Decision>();
   const body = REQUESTS[format].withTools(fieldsFor(secured, harmless, target.configuration), (tool) => {

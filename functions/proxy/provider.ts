@@ -18,7 +18,7 @@ export interface Target {
 }
 
 /** A provider's successful reply, which is still being read. */
-export interface Answer extends Pick<Exchange<Events>, "streams" | "messages" | "close"> {
+export interface ProviderReply extends Pick<Exchange<Events>, "streams" | "messages" | "close"> {
   readonly provider: string;
   readonly secrets: readonly string[];
   /** The headers of the reply to the agent. None comes from the provider. */
@@ -52,7 +52,7 @@ export async function ask(
   api: Api,
   path: string,
   body: JsonObject,
-): Promise<Answer> {
+): Promise<ProviderReply> {
   const { request, env, host, stop, policy, log } = context;
   const { upstream, configuration } = target;
   const { provider, name, model } = configuration;

@@ -1,7 +1,7 @@
 /** Carries a provider's answer to the agent. A turn is written anew from what was parsed; none passes as it came. */
 import { LIMITS, type MessageFormat } from "../../schemas/vocabulary.ts";
 import { REPLIES } from "../dialects/replies/index.ts";
-import { brokenReply, type Reviewer, type StreamFilter } from "../dialects/replies/reply.ts";
+import { brokenReply, type StreamFilter, type TurnGate } from "../dialects/replies/reply.ts";
 import { stringify } from "../json/stringify.ts";
 import { copyOf, isObject, type JsonObject, objectsIn } from "../json/value.ts";
 import type { RequestContext } from "../service/context.ts";
@@ -10,23 +10,23 @@ import { ConnectionError } from "../upstream/error.ts";
 import { objectIn } from "../upstream/events.ts";
 import { holdLog, STREAM_HEADERS, streamOf } from "../upstream/stream.ts";
 import { asProviderError, errorBody, reportedError } from "./errors.ts";
-import type { Answer } from "./provider.ts";
+import type { ProviderReply } from "./provider.ts";
 
 /** A model's turn, as JSON or as a stream. It resolves only once there is a first byte to send. */
 export async function relayTurn(
   context: RequestContext,
-  answer: Answer,
+  answer: ProviderReply,
   format: MessageFormat,
-  reviewer: Reviewer,
+  gate: TurnGate,
 ): Promise<Response> {
-  const isStreamed = reviewer.request.stream === true;
+  const isStreamed = gate.request.stream === true;
   if (!isStreamed || !answer.streams) {
     const reply = await wholeReply(answer);
     // A client that waits for a stream finds no event in JSON, and takes that for an empty answer.
     if (isStreamed) throw brokenReply("sent JSON where a stream was due");
-    return json(answer, stringify(await REPLIES[format].whole(reply, reviewer)));
+    return json(answer, stringify(await REPLIES[format].whole(reply, gate)));
   }
-  const texts = filtered(answer, format, REPLIES[format].stream(reviewer));
+  const texts = relayedTexts(answer, format, REPLIES[format].stream(gate));
   const first = await texts.next();
   const { log, request } = context;
   async function* endingInError(): AsyncGenerator<string, void> {
@@ -51,7 +51,7 @@ export async function relayTurn(
 }
 
 /** A count of tokens, and nothing else. */
-export async function relayCount(answer: Answer): Promise<Response> {
+export async function relayCount(answer: ProviderReply): Promise<Response> {
   const count = copyOf(await wholeReply(answer), {}, (field) =>
     ["object", "input_tokens", "context_management"].includes(field),
   );
@@ -60,15 +60,15 @@ export async function relayCount(answer: Answer): Promise<Response> {
 }
 
 /** Vectors go as they came: they hold no call, and have too many numbers to parse. */
-export async function relayEmbeddings(answer: Answer): Promise<Response> {
+export async function relayEmbeddings(answer: ProviderReply): Promise<Response> {
   return json(answer, await wholeText(answer));
 }
 
-function json({ headers }: Answer, text: string): Response {
+function json({ headers }: ProviderReply, text: string): Response {
   return new Response(text, { headers: { ...headers, "content-type": "application/json" } });
 }
 
-async function wholeText({ streams, messages, close, provider }: Answer): Promise<string> {
+async function wholeText({ streams, messages, close, provider }: ProviderReply): Promise<string> {
   try {
     if (streams) throw brokenReply("sent a stream where JSON was due");
     return (await messages.next()).value[0].data;
@@ -79,7 +79,7 @@ async function wholeText({ streams, messages, close, provider }: Answer): Promis
   }
 }
 
-async function wholeReply(answer: Answer): Promise<JsonObject> {
+async function wholeReply(answer: ProviderReply): Promise<JsonObject> {
   return parsed(answer, await wholeText(answer));
 }
 
@@ -87,7 +87,7 @@ async function wholeReply(answer: Answer): Promise<JsonObject> {
 const TRANSIENT = /^(429|5\d\d|(overloaded|api|server|rate_limit)_(error|exceeded))$/;
 
 /** A body or an event. One that cannot be read may be a piece of a call, so it is never skipped. */
-function parsed(answer: Answer, data: string): JsonObject {
+function parsed(answer: ProviderReply, data: string): JsonObject {
   let value: JsonObject | undefined;
   try {
     value = objectIn(data, LIMITS.modelReplyBytes);
@@ -105,7 +105,11 @@ function parsed(answer: Answer, data: string): JsonObject {
 }
 
 /** The text that the agent gets of a stream, piece by piece. */
-async function* filtered(answer: Answer, format: MessageFormat, filter: StreamFilter): AsyncGenerator<string, void> {
+async function* relayedTexts(
+  answer: ProviderReply,
+  format: MessageFormat,
+  filter: StreamFilter,
+): AsyncGenerator<string, void> {
   let [sawDone, sawEvent] = [false, false];
   try {
     for await (const events of answer.messages) {

@@ -15,14 +15,14 @@ import {
   type RequestContext,
   userInHeaders,
 } from "../service/context.ts";
-import { admit } from "./admit.ts";
+import { admitRequest } from "./admit.ts";
+import { turnGateFor } from "./decide-turn.ts";
 import { errorResponse } from "./errors.ts";
 import { firstAnswer } from "./fallbacks.ts";
 import { checkedFields } from "./fields.ts";
 import { offeredTo } from "./offer.ts";
-import { type Answer, ask, requireServed, type Target } from "./provider.ts";
+import { ask, type ProviderReply, requireServed, type Target } from "./provider.ts";
 import { relayCount, relayEmbeddings, relayTurn } from "./relay.ts";
-import { reviewerFor } from "./review.ts";
 
 /** By the vendors' names for them. */
 export const PROXY = {
@@ -40,13 +40,17 @@ function route(handler: Handler): Required<Omit<KeyedRoute, "finish">> {
 }
 
 /** A request that holds a conversation. Counting its tokens sends all of it to the provider, so that is gated too. */
-function conversation(format: MessageFormat, path: string, relay?: (answer: Answer) => Promise<Response>): Handler {
+function conversation(
+  format: MessageFormat,
+  path: string,
+  relay?: (answer: ProviderReply) => Promise<Response>,
+): Handler {
   return async (context) => {
     const { body, run, target } = await open(context, format);
-    const admitted = await admit(context, run, format, body);
-    return firstAnswer(context, admitted, target, async (hop) => {
-      const answer = await ask(context, hop.target, format, path, offeredTo(context, admitted, hop));
-      return relay ? relay(answer) : relayTurn(context, answer, format, reviewerFor(context, admitted, hop.runs));
+    const admitted = await admitRequest(context, run, format, body);
+    return firstAnswer(context, admitted, target, async (attempt) => {
+      const answer = await ask(context, attempt.target, format, path, offeredTo(context, admitted, attempt));
+      return relay ? relay(answer) : relayTurn(context, answer, format, turnGateFor(context, admitted, attempt.runs));
     });
   };
 }

@@ -45,7 +45,7 @@ export function conversationView({ policy, ask }: Session): HTMLElement {
   return el("div.halves", {}, card("What the agent sends", choices, input.element), results.element);
 }
 
-function withheldCard({ decisions, unread = [], hasHeldHistory }: Sent): HTMLElement {
+function withheldCard({ decisions, unread = [], hasStoredHistory }: Sent): HTMLElement {
   const remarks = decisions.map(({ tool, allowed, message }) => {
     const text = [el("code", {}, tool || "A result without a call"), `: ${message}`];
     return allowed ? remark("observed", "sent anyway", ...text) : remark("denied", "withheld", ...text);
@@ -54,7 +54,7 @@ function withheldCard({ decisions, unread = [], hasHeldHistory }: Sent): HTMLEle
     remarks.push(
       remark("observed", "not read", "The gate cannot read the messages marked so. They could hide a result."),
     );
-  if (hasHeldHistory) {
+  if (hasStoredHistory) {
     const text =
       "The provider holds a part of this conversation. Under enforce, the model proxy refuses that by default.";
     remarks.push(remark("observed", "not seen", text));

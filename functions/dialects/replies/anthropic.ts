@@ -12,16 +12,16 @@ import {
   idOr,
   listIn,
   type ReplyShape,
-  type Reviewer,
   type StreamFilter,
+  type TurnGate,
 } from "./reply.ts";
 
 /** The `anthropic` reply. */
 export const anthropic: ReplyShape = {
-  async whole(message, reviewer) {
-    reportUsage(objectAt(message, "usage"), reviewer);
+  async whole(message, gate) {
+    reportUsage(objectAt(message, "usage"), gate);
     const given = listIn(message.content, "content");
-    const { blocks, stop_reason } = await settle(given, message.stop_reason, given.some(isProviderResult), reviewer);
+    const { blocks, stop_reason } = await settle(given, message.stop_reason, given.some(isProviderResult), gate);
     return copyOf(message, { content: blocks, stop_reason });
   },
   stream,
@@ -37,7 +37,7 @@ function isProviderResult(block: JsonObject): boolean {
 }
 
 /** The name of the tool, if the block is a call for the client. */
-function calledIn(block: JsonObject, { passTypes }: Reviewer): string | undefined {
+function calledIn(block: JsonObject, { passTypes }: TurnGate): string | undefined {
   const entry = entryOf(block);
   if (entry?.kind === "unknown") return passTypes.has(entry.type) ? undefined : entry.type;
   return entry?.kind === "call" && !entry.byProvider ? nameIn(entry.name) : undefined;
@@ -48,11 +48,11 @@ async function settle(
   given: JsonObject[],
   stop: unknown,
   hasProviderResult: boolean,
-  reviewer: Reviewer,
+  gate: TurnGate,
 ): Promise<{ blocks: JsonObject[]; stop_reason: unknown }> {
   const calls = new Map(
     given.flatMap((block) => {
-      const name = calledIn(block, reviewer);
+      const name = calledIn(block, gate);
       return name === undefined ? [] : [[block, { name, arguments: argumentsIn(block.input) }] as const];
     }),
   );
@@ -60,7 +60,7 @@ async function settle(
   const isCut = ![null, "tool_use", "end_turn", "stop_sequence", "pause_turn"].some(
     (whole) => whole === (stop ?? null),
   );
-  const notice = await reviewer.review({ calls: [...calls.values()], isCut, hasProviderResult });
+  const notice = await gate.decide({ calls: [...calls.values()], isCut, hasProviderResult });
   const [first] = calls.keys();
   const blocks = given.flatMap((block) => {
     const call = calls.get(block);
@@ -72,7 +72,7 @@ async function settle(
 }
 
 /** Blocks pass until the first call. What follows is written at the end, so that no index is left out. */
-function stream(reviewer: Reviewer): StreamFilter {
+function stream(gate: TurnGate): StreamFilter {
   const hold = holdLimit();
   /** By the provider's index: the agent's index of a block that passes, or a block that is held. */
   const open = new Map<unknown, number | JsonObject>();
@@ -84,7 +84,7 @@ function stream(reviewer: Reviewer): StreamFilter {
 
   function start(given: JsonObject, at: unknown): JsonObject[] {
     hasProviderResult ||= isProviderResult(given);
-    if (held.size === 0 && calledIn(given, reviewer) === undefined) {
+    if (held.size === 0 && calledIn(given, gate) === undefined) {
       hold("");
       open.set(at, count);
       return [{ type: "content_block_start", index: count++, content_block: given }];
@@ -114,7 +114,7 @@ function stream(reviewer: Reviewer): StreamFilter {
     if (event.type === "message_start" || event.type === "message_delta") {
       const counts = objectAt(event.type === "message_start" ? message : event, "usage");
       usage = { ...usage, ...copyOf(counts, {}, (field) => field.endsWith("put_tokens") && counts[field] !== null) };
-      reportUsage(usage, reviewer);
+      reportUsage(usage, gate);
     }
     switch (event.type) {
       case "message_start": {
@@ -149,7 +149,7 @@ function stream(reviewer: Reviewer): StreamFilter {
     async end() {
       if (!isOver) throw brokenOff();
       const delta = objectAt(ending, "delta");
-      const { blocks, stop_reason } = await settle([...held.keys()], delta.stop_reason, hasProviderResult, reviewer);
+      const { blocks, stop_reason } = await settle([...held.keys()], delta.stop_reason, hasProviderResult, gate);
       return [
         ...blocks.flatMap((block, at) => eventsFor(block, count + at, held.get(block))),
         { ...ending, delta: { ...delta, stop_reason } },
@@ -172,10 +172,10 @@ function eventsFor(block: JsonObject, index: number, deltas: JsonObject[] | unde
   ];
 }
 
-function reportUsage(usage: JsonObject, reviewer: Reviewer): void {
+function reportUsage(usage: JsonObject, gate: TurnGate): void {
   const inputs = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
   if (usage.output_tokens === undefined) return;
-  reviewer.onUsage(
+  gate.onUsage(
     inputs.reduce((sum, field) => sum + countIn(usage, field), 0),
     countIn(usage, "output_tokens"),
   );

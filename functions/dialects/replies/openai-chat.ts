@@ -11,8 +11,8 @@ import {
   holdLimit,
   listIn,
   type ReplyShape,
-  type Reviewer,
   type StreamFilter,
+  type TurnGate,
 } from "./reply.ts";
 
 /** One choice, as far as it has come. */
@@ -26,17 +26,14 @@ interface Choice {
 
 /** The `openai-chat` reply. */
 export const openaiChat: ReplyShape = {
-  async whole(reply, reviewer) {
-    reportUsage(reply, reviewer);
+  async whole(reply, gate) {
+    reportUsage(reply, gate);
     const choices: JsonObject[] = [];
     for (const choice of listIn(reply.choices, "choices")) {
       const message = objectAt(choice, "message");
       const { content } = message;
       const read = { calls: callsIn(message), finish: choice.finish_reason, hasText: Boolean(content) };
-      const { notice, fields, finish_reason } = await settle(
-        { ...read, hasCitations: cites(reply, message) },
-        reviewer,
-      );
+      const { notice, fields, finish_reason } = await settle({ ...read, hasCitations: cites(reply, message) }, gate);
       const withNotice = Array.isArray(content)
         ? [...content, { type: "text", text: notice }]
         : `${content ?? ""}${notice}`;
@@ -48,7 +45,7 @@ export const openaiChat: ReplyShape = {
   stream,
 };
 
-function stream(reviewer: Reviewer): StreamFilter {
+function stream(gate: TurnGate): StreamFilter {
   const choices = new Map<unknown, Choice>();
   const hold = holdLimit();
   let head: JsonObject = {};
@@ -80,7 +77,7 @@ function stream(reviewer: Reviewer): StreamFilter {
       const given = listIn(chunk.choices ?? [], "choices");
       const { id, object, created, model } = chunk;
       if (given.length > 0) head = { id, object, created, model };
-      reportUsage(chunk, reviewer);
+      reportUsage(chunk, gate);
       usage = chunk.usage ?? usage;
       const left = given.flatMap((choice) => passed(chunk, choice));
       // Clients expect the usage last.
@@ -92,7 +89,7 @@ function stream(reviewer: Reviewer): StreamFilter {
       if (choices.size === 0 || !(sawDone || [...choices.values()].every(({ finish }) => finish))) throw brokenOff();
       const chunks: JsonObject[] = [];
       for (const [index, choice] of choices) {
-        const { notice, fields, finish_reason } = await settle(choice, reviewer);
+        const { notice, fields, finish_reason } = await settle(choice, gate);
         const { tool_calls: calls = [], function_call } = fields;
         const deltas = [
           ...(notice ? [{ content: notice }] : []),
@@ -113,13 +110,13 @@ const WHOLE = /^(|stop|tool_calls|function_call|eos|eos_token|end_turn|tool_use)
 /** How a choice ends: with its calls, or with a notice. Its finish reason says which, since clients loop on it. */
 async function settle(
   { calls: given, finish, hasText, hasCitations }: Choice,
-  reviewer: Reviewer,
+  gate: TurnGate,
 ): Promise<{ notice?: string; fields: ReturnType<typeof writeCalls>; finish_reason: unknown }> {
   const isCut = !WHOLE.test(nameIn(finish));
   const calls = given.map(modelCallOf);
   const ended = { fields: {}, finish_reason: isCut ? finish : "stop" };
   if (calls.length === 0) return ended;
-  const notice = await reviewer.review({ calls, isCut, hasProviderResult: hasCitations });
+  const notice = await gate.decide({ calls, isCut, hasProviderResult: hasCitations });
   if (notice !== undefined) return { ...ended, notice: hasText ? `\n\n${notice}` : notice };
   const fields = writeCalls(given, calls);
   return { fields, finish_reason: fields.tool_calls ? "tool_calls" : "function_call" };
@@ -138,6 +135,6 @@ function cites({ citations }: JsonObject, { annotations, executed_tools, context
   );
 }
 
-function reportUsage({ usage }: JsonObject, reviewer: Reviewer): void {
-  if (isObject(usage)) reviewer.onUsage(countIn(usage, "prompt_tokens"), countIn(usage, "completion_tokens"));
+function reportUsage({ usage }: JsonObject, gate: TurnGate): void {
+  if (isObject(usage)) gate.onUsage(countIn(usage, "prompt_tokens"), countIn(usage, "completion_tokens"));
 }

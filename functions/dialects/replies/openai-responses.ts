@@ -12,22 +12,22 @@ import {
   listIn,
   type ModelCall,
   type ReplyShape,
-  type Reviewer,
   type StreamFilter,
+  type TurnGate,
 } from "./reply.ts";
 import { eventsFor } from "./responses-events.ts";
 
 /** The `openai-responses` reply. */
 export const openaiResponses: ReplyShape = { whole, stream };
 
-async function whole(response: JsonObject, reviewer: Reviewer): Promise<JsonObject> {
+async function whole(response: JsonObject, gate: TurnGate): Promise<JsonObject> {
   const { usage, status } = response;
-  if (isObject(usage)) reviewer.onUsage(countIn(usage, "input_tokens"), countIn(usage, "output_tokens"));
+  if (isObject(usage)) gate.onUsage(countIn(usage, "input_tokens"), countIn(usage, "output_tokens"));
   const items = listIn(response.output, "output");
-  const calls = new Map(items.flatMap((item) => (isCall(item, reviewer) ? [[item, modelCallOf(item)] as const] : [])));
-  if (calls.size === 0) return withOutput(response, items, reviewer);
+  const calls = new Map(items.flatMap((item) => (isCall(item, gate) ? [[item, modelCallOf(item)] as const] : [])));
+  if (calls.size === 0) return withOutput(response, items, gate);
 
-  const notice = await reviewer.review({
+  const notice = await gate.decide({
     calls: [...calls.values()],
     isCut: (status ?? "completed") !== "completed" || [...calls.keys()].some((item) => item.status === "incomplete"),
     hasProviderResult: items.some((item) => readItem(item).some(({ kind }) => kind === "result" || kind === "opaque")),
@@ -42,11 +42,11 @@ async function whole(response: JsonObject, reviewer: Reviewer): Promise<JsonObje
       ? [{ type: "message", id: idOr(null, NOTICE_ID), role: "assistant", status: "completed", content }]
       : [];
   });
-  return withOutput(response, output, reviewer);
+  return withOutput(response, output, gate);
 }
 
 /** A response repeats the request's instructions, so the agent gets its own back, without the fence's key. */
-function withOutput(response: JsonObject, output: JsonObject[], { request }: Reviewer): JsonObject {
+function withOutput(response: JsonObject, output: JsonObject[], { request }: TurnGate): JsonObject {
   return copyOf(response, { output, ...(response.instructions ? { instructions: request.instructions ?? null } : {}) });
 }
 
@@ -54,7 +54,7 @@ function withOutput(response: JsonObject, output: JsonObject[], { request }: Rev
 const BY_PROVIDER = new Set<unknown>(["clock_call", "program", "multi_agent_call"]);
 const BY_EITHER = new Set<unknown>(["tool_search_call", "video_metadata_call", "video_read_call"]);
 
-function isCall(item: JsonObject, { passTypes }: Reviewer): boolean {
+function isCall(item: JsonObject, { passTypes }: TurnGate): boolean {
   if (
     item.type === "message" ||
     BY_PROVIDER.has(item.type) ||
@@ -86,7 +86,7 @@ const LAST_EVENT = /^response\.(completed|incomplete|failed)$/;
 const PIECE_OF_CALL = /^response\.(function_call|custom_tool_call|shell_call_command|apply_patch_call)/;
 
 /** Events pass until the first call. What follows is written anew at the end, so that no index is left out. */
-function stream(reviewer: Reviewer): StreamFilter {
+function stream(gate: TurnGate): StreamFilter {
   const hold = holdLimit();
   /** The items that the agent has seen: their ids, by their indexes. */
   const passed = new Map<unknown, unknown>();
@@ -96,7 +96,7 @@ function stream(reviewer: Reviewer): StreamFilter {
   let last: JsonObject | undefined;
   let sequence = 0;
   const numbered = (event: JsonObject): JsonObject => ({ ...event, sequence_number: sequence++ });
-  const holdsCall = (items: JsonObject[]): boolean => items.some((item) => isCall(item, reviewer));
+  const holdsCall = (items: JsonObject[]): boolean => items.some((item) => isCall(item, gate));
 
   return {
     push(event) {
@@ -109,7 +109,7 @@ function stream(reviewer: Reviewer): StreamFilter {
         hold(stringify(item));
         done.push(item);
       }
-      const isOfCall = isObject(item) ? isCall(item, reviewer) : PIECE_OF_CALL.test(type);
+      const isOfCall = isObject(item) ? isCall(item, gate) : PIECE_OF_CALL.test(type);
       if (isOfCall && type === "response.output_item.added") callsStarted++;
       isHolding ||= isOfCall;
       const index = event.output_index ?? objectAt(event, "item").id ?? event.item_id;
@@ -118,7 +118,7 @@ function stream(reviewer: Reviewer): StreamFilter {
         hold(nameIn(item.id));
         passed.set(index, item.id);
       }
-      return [numbered(isObject(response) ? { ...event, response: withOutput(response, [], reviewer) } : event)];
+      return [numbered(isObject(response) ? { ...event, response: withOutput(response, [], gate) } : event)];
     },
     isOver: () => last !== undefined,
     async end() {
@@ -129,17 +129,17 @@ function stream(reviewer: Reviewer): StreamFilter {
       const leavesOutCalls = holdsCall(done) && !holdsCall(repeated);
       const output = repeated.length === 0 || leavesOutCalls ? done : repeated;
       const status = nameIn(last.type).slice("response.".length);
-      if (status === "completed" && output.filter((item) => isCall(item, reviewer)).length < callsStarted)
+      if (status === "completed" && output.filter((item) => isCall(item, gate)).length < callsStarted)
         throw brokenOff();
       const response = await whole(
         copyOf(given, { output, status: given.status === "incomplete" ? given.status : status }),
-        reviewer,
+        gate,
       );
       const seen = new Set(passed.values());
-      const firstHeld = output.findIndex((item) => isCall(item, reviewer));
+      const firstHeld = output.findIndex((item) => isCall(item, gate));
       const rest = (response.output as JsonObject[])
         .slice(firstHeld === -1 ? Infinity : firstHeld)
-        .filter((item) => item.id === undefined || !seen.has(item.id) || isCall(item, reviewer));
+        .filter((item) => item.id === undefined || !seen.has(item.id) || isCall(item, gate));
       return [...rest.flatMap((item, at) => eventsFor(item, passed.size + at)), { ...last, response }].map(numbered);
     },
   };

@@ -21,17 +21,17 @@ export interface Turn {
 }
 
 /** What a reply's shape needs of the proxy. */
-export interface Reviewer {
+export interface TurnGate {
   /** The request as the agent sent it. */
   readonly request: JsonObject;
   /** Unknown types of item or block that are no calls. Any other counts as a call of a tool by that name. */
   readonly passTypes: ReadonlySet<string>;
   /** Returns the notice that stands in place of all the turn's calls, or nothing if all may run. */
-  review(turn: Turn): Promise<string | undefined>;
+  decide(turn: Turn): Promise<string | undefined>;
   onUsage(input: number, output: number): void;
 }
 
-/** A stream on its way through. INVARIANT: no part of a call leaves `push`; `end` writes each whole, after its review. */
+/** A stream on its way through. INVARIANT: no part of a call leaves `push`; `end` writes each whole, once it is decided. */
 export interface StreamFilter {
   /** Takes one event, and returns those that may go out now. */
   push(event: JsonObject): JsonObject[];
@@ -44,8 +44,8 @@ export interface StreamFilter {
 /** The reply of one format. */
 export interface ReplyShape {
   /** A JSON reply, with its calls in normal form or replaced by a notice. */
-  whole(reply: JsonObject, reviewer: Reviewer): Promise<JsonObject>;
-  stream(reviewer: Reviewer): StreamFilter;
+  whole(reply: JsonObject, gate: TurnGate): Promise<JsonObject>;
+  stream(gate: TurnGate): StreamFilter;
 }
 
 /** The provider has sent something unusable. `what` follows "The provider". */

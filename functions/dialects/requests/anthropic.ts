@@ -1,15 +1,15 @@
 /** A request to Anthropic's Messages API. */
 import { copyOf, isObject, type JsonObject, objectAt } from "../../json/value.ts";
 import {
-  counting,
   type Declared,
-  filtered,
-  heldIn,
   ifAny,
-  type Keeps,
+  keepItems,
   nameIn,
   type RequestShape,
+  storedIn,
+  type ToolFilter,
   toolsIn,
+  trackKept,
 } from "./request.ts";
 
 /** The `anthropic` request. */
@@ -22,12 +22,12 @@ export const anthropic: RequestShape = {
     ...["service_tier", "speed"],
   ],
   historyFields: ["thread"],
-  heldHistoryIn: (body) =>
-    heldIn(body, { thread: "Leave out `thread`, and send the whole conversation as `messages`" }),
+  storedHistoryIn: (body) =>
+    storedIn(body, { thread: "Leave out `thread`, and send the whole conversation as `messages`" }),
 
   withTools(body, given) {
-    const { keeps, hasKept } = counting(given);
-    const tools = ifAny(filtered(toolsIn(body.tools, "tools"), (tool) => keeps(declared(tool))));
+    const { keeps, hasKept } = trackKept(given);
+    const tools = ifAny(keepItems(toolsIn(body.tools, "tools"), (tool) => keeps(declared(tool))));
     const servers = toolsIn(body.mcp_servers, "mcp_servers").filter(({ name }) => keeps(mcpServer(name)));
     const messages = (body.messages as unknown[]).flatMap((message) => {
       if (!isObject(message) || !Array.isArray(message.content) || message.content.length === 0) return [message];
@@ -67,14 +67,14 @@ function referenceTo(name: unknown): Declared {
 const INNER = ["content", "tool_changes", "tool_references"];
 
 /** Blocks, less those that add, remove or point at a tool which does not stay. What has none of them is not copied. */
-function keptBlocks(blocks: unknown[], keeps: Keeps): unknown[] {
-  const kept = filtered(blocks, (block) => !isObject(block) || stays(block, keeps)).map((block) =>
+function keptBlocks(blocks: unknown[], keeps: ToolFilter): unknown[] {
+  const kept = keepItems(blocks, (block) => !isObject(block) || stays(block, keeps)).map((block) =>
     keptIn(block, keeps),
   );
   return kept.length === blocks.length && kept.every((block, index) => block === blocks[index]) ? blocks : kept;
 }
 
-function keptIn(block: unknown, keeps: Keeps): unknown {
+function keptIn(block: unknown, keeps: ToolFilter): unknown {
   if (!isObject(block)) return block;
   return INNER.reduce((edited, field) => {
     const inner = block[field];
@@ -83,7 +83,7 @@ function keptIn(block: unknown, keeps: Keeps): unknown {
   }, block);
 }
 
-function stays(block: JsonObject, keeps: Keeps): boolean {
+function stays(block: JsonObject, keeps: ToolFilter): boolean {
   if (block.type === "tool_reference") return keeps(referenceTo(block.tool_name));
   if (block.type !== "tool_addition" && block.type !== "tool_removal") return true;
   const tool = objectAt(block, "tool");

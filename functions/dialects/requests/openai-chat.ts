@@ -2,15 +2,15 @@
 import { copyOf, isObject, type JsonObject, objectAt } from "../../json/value.ts";
 import { CHAT_CALLS } from "../openai-chat.ts";
 import {
-  counting,
   type Declared,
-  filtered,
   ifAny,
-  type Keeps,
+  keepItems,
   nameIn,
   OPENAI_FIELDS,
   type RequestShape,
+  type ToolFilter,
   toolsIn,
+  trackKept,
 } from "./request.ts";
 
 /** The `openai-chat` request. */
@@ -24,12 +24,12 @@ export const openaiChat: RequestShape = {
     ...["reasoning", "thinking"],
   ],
   historyFields: [],
-  heldHistoryIn: () => [],
+  storedHistoryIn: () => [],
 
   withTools(body, given) {
-    const { keeps, hasKept } = counting(given);
+    const { keeps, hasKept } = trackKept(given);
     const kept = (list: unknown, field: string): JsonObject[] | undefined =>
-      ifAny(filtered(toolsIn(list, field), (tool) => keeps(declared(tool))));
+      ifAny(keepItems(toolsIn(list, field), (tool) => keeps(declared(tool))));
     const tools = kept(body.tools, "tools");
     // Some compatible servers take tools in a message too.
     const messages = (body.messages as unknown[]).map((message, index) =>
@@ -60,7 +60,7 @@ function declared(tool: JsonObject): Declared {
     : { name: nameIn(tool.type), kind: "provider" };
 }
 
-function choiceOf(choice: unknown, keeps: Keeps): unknown {
+function choiceOf(choice: unknown, keeps: ToolFilter): unknown {
   if (!isObject(choice)) return choice;
   if (choice.type !== "allowed_tools") return keeps(declared(choice)) ? choice : undefined;
   const allowed = objectAt(choice, "allowed_tools");

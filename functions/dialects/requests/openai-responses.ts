@@ -3,16 +3,16 @@ import { copyOf, isObject, type JsonObject, objectAt } from "../../json/value.ts
 import { qualified } from "../dialect.ts";
 import { itemType, NOTICE_ID } from "../openai-responses.ts";
 import {
-  counting,
   type Declared,
-  type HeldHistory,
-  heldIn,
   ifAny,
-  type Keeps,
   nameIn,
   OPENAI_FIELDS,
   type RequestShape,
+  type StoredHistory,
+  storedIn,
+  type ToolFilter,
   toolsIn,
+  trackKept,
 } from "./request.ts";
 
 const SEND_ALL = "Set `store: false`, and send the whole conversation as `input`";
@@ -34,13 +34,13 @@ export const openaiResponses: RequestShape = {
   ],
   historyFields: ["previous_response_id", "conversation"],
 
-  heldHistoryIn: (body) => [
-    ...heldIn(body, {
+  storedHistoryIn: (body) => [
+    ...storedIn(body, {
       previous_response_id: SEND_ALL,
       conversation: SEND_ALL,
       prompt: "Send the stored prompt's text as `instructions`",
     }),
-    ...itemsOf(body).flatMap((item, index): HeldHistory[] => {
+    ...itemsOf(body).flatMap((item, index): StoredHistory[] => {
       const [field, type] = [`input.${index}`, isObject(item) && itemType(item)];
       if (type === "item_reference") return [{ field, remedy: SEND_ALL }];
       const remedy = "Leave out `context_management`, or list compaction under the configuration's passTypes";
@@ -49,7 +49,7 @@ export const openaiResponses: RequestShape = {
   ],
 
   withTools(body, given) {
-    const { keeps, hasKept } = counting(given);
+    const { keeps, hasKept } = trackKept(given);
     const tools = ifAny(kept(body.tools, "tools", keeps));
     const input = withoutNoticeIds(itemsOf(body)).flatMap((item, index) => {
       if (!isObject(item) || (item.type !== "additional_tools" && item.type !== "tool_search_output")) return [item];
@@ -69,7 +69,7 @@ function itemsOf({ input }: JsonObject): unknown[] {
   return Array.isArray(input) ? input : [];
 }
 
-function kept(list: unknown, field: string, keeps: Keeps, namespace?: unknown): JsonObject[] {
+function kept(list: unknown, field: string, keeps: ToolFilter, namespace?: unknown): JsonObject[] {
   return toolsIn(list, field).flatMap((tool, index) => {
     if (tool.type !== "namespace") return keeps(declared(tool, namespace)) ? [tool] : [];
     const tools = kept(tool.tools, `${field}.${index}.tools`, keeps, qualified(namespace, tool.name));
@@ -92,7 +92,7 @@ function declared(tool: JsonObject, namespace: unknown = tool.namespace): Declar
   return { name, kind: isClients ? "client" : "provider" };
 }
 
-function choiceOf(choice: unknown, keeps: Keeps): unknown {
+function choiceOf(choice: unknown, keeps: ToolFilter): unknown {
   if (!isObject(choice)) return choice;
   if (choice.type !== "allowed_tools") return keeps(declared(choice)) ? choice : undefined;
   const tools = ifAny(toolsIn(choice.tools, "tool_choice.tools").filter((tool) => keeps(declared(tool))));

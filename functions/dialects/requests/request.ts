@@ -10,10 +10,10 @@ export interface Declared {
 }
 
 /** Whether a declared tool stays in the request. */
-export type Keeps = (tool: Declared) => boolean;
+export type ToolFilter = (tool: Declared) => boolean;
 
 /** A place where a request points at history that only the provider has. */
-export interface HeldHistory {
+export interface StoredHistory {
   readonly field: string;
   /** How a client turns it off. */
   readonly remedy: string;
@@ -31,9 +31,9 @@ export interface RequestShape {
   readonly harmlessFields: readonly string[];
   /** Fields that do nothing but continue a conversation which the provider holds. */
   readonly historyFields: readonly string[];
-  heldHistoryIn(body: JsonObject): HeldHistory[];
+  storedHistoryIn(body: JsonObject): StoredHistory[];
   /** The request with only the tools that it may keep, and nothing that names another. */
-  withTools(body: JsonObject, keeps: Keeps): JsonObject;
+  withTools(body: JsonObject, keeps: ToolFilter): JsonObject;
 }
 
 /** A name that is no text is no tool's. */
@@ -49,7 +49,7 @@ export function toolsIn(list: unknown, field: string): JsonObject[] {
 }
 
 /** The items that stay. One that goes leaves its `cache_control` to the item before it, so that the cache still ends there. */
-export function filtered<T>(items: readonly T[], stays: (item: T) => boolean): T[] {
+export function keepItems<T>(items: readonly T[], stays: (item: T) => boolean): T[] {
   const kept: unknown[] = [];
   for (const item of items) {
     const last = kept.at(-1);
@@ -66,7 +66,7 @@ export function ifAny<T>(list: T[]): T[] | undefined {
 }
 
 /** Returns `keeps` again, with a way to ask whether it has kept anything. */
-export function counting(keeps: Keeps): { keeps: Keeps; hasKept(): boolean } {
+export function trackKept(keeps: ToolFilter): { keeps: ToolFilter; hasKept(): boolean } {
   let hasKept = false;
   return {
     keeps(tool) {
@@ -79,7 +79,7 @@ export function counting(keeps: Keeps): { keeps: Keeps; hasKept(): boolean } {
 }
 
 /** The entries of `remedies` whose field the request has set. */
-export function heldIn(body: JsonObject, remedies: Readonly<Record<string, string>>): HeldHistory[] {
+export function storedIn(body: JsonObject, remedies: Readonly<Record<string, string>>): StoredHistory[] {
   return Object.entries(remedies).flatMap(([field, remedy]) => (isAbsent(body[field]) ? [] : [{ field, remedy }]));
 }
 

@@ -2,7 +2,7 @@
 import type { Decision } from "../../schemas/replies.ts";
 import { DENIAL_PREFIX, LIMITS } from "../../schemas/vocabulary.ts";
 import { historyOf } from "../conversation/history.ts";
-import { brokenReply, type ModelCall, type Reviewer, type Turn } from "../dialects/replies/reply.ts";
+import { brokenReply, type ModelCall, type Turn, type TurnGate } from "../dialects/replies/reply.ts";
 import { REQUESTS } from "../dialects/requests/index.ts";
 import { quote } from "../error.ts";
 import { decideForAll, needs } from "../gate/decide.ts";
@@ -12,7 +12,7 @@ import type { Run } from "../gate/run.ts";
 import { stringify } from "../json/stringify.ts";
 import { questionFor, visible } from "../question.ts";
 import type { RequestContext } from "../service/context.ts";
-import type { Admitted } from "./admit.ts";
+import type { AdmittedRequest } from "./admit.ts";
 import { askingFor, codeFor, isApproved } from "./codes.ts";
 
 /** A call with the gate's decision. `fault` says why it cannot run whatever the decision. */
@@ -23,8 +23,12 @@ interface Decided {
 }
 
 /** INVARIANT: a turn's calls are released all together or not at all, since a later one may count on an earlier one. */
-export function reviewerFor({ policy, log }: RequestContext, admitted: Admitted, runs: readonly Run[]): Reviewer {
-  async function review(turn: Turn): Promise<string | undefined> {
+export function turnGateFor(
+  { policy, log }: RequestContext,
+  admitted: AdmittedRequest,
+  runs: readonly Run[],
+): TurnGate {
+  async function decide(turn: Turn): Promise<string | undefined> {
     const { calls } = turn;
     if (calls.length + (log.calls?.length ?? 0) > LIMITS.calls)
       throw brokenReply(`sent more than ${LIMITS.calls} calls`);
@@ -52,13 +56,15 @@ export function reviewerFor({ policy, log }: RequestContext, admitted: Admitted,
     if (held.length === 0) return undefined;
     // Nobody is asked about a turn that would be refused anyway.
     const refused = held.filter((each) => each.fault || !asks(each));
-    return refused.length > 0 ? refusal(refused) : question(decided, await codeFor(admitted, calls, admitted.messages));
+    return refused.length > 0
+      ? stopNotice(refused)
+      : approvalNotice(decided, await codeFor(admitted, calls, admitted.messages));
   }
 
   return {
     request: admitted.received,
     passTypes: admitted.run.configuration.passTypes,
-    review,
+    decide,
     onUsage(input, output) {
       log.usage = { input, output };
     },
@@ -82,16 +88,16 @@ function faultOf(call: ModelCall, { isCut }: Turn): string | undefined {
 
 function historyBefore(
   policy: IndexedPolicy,
-  { format, messages, received, hasHeldHistory }: Admitted,
+  { format, messages, received, hasStoredHistory }: AdmittedRequest,
   turn: Turn,
 ): History {
   const { systemField } = REQUESTS[format];
   const system = systemField && received[systemField];
   const history = historyOf(policy, format, system ? [{ role: "system", content: system }, ...messages] : messages);
-  return { ...history, hasOutsideContent: history.hasOutsideContent || hasHeldHistory || turn.hasProviderResult };
+  return { ...history, hasOutsideContent: history.hasOutsideContent || hasStoredHistory || turn.hasProviderResult };
 }
 
-function refusal(refused: readonly Decided[]): string {
+function stopNotice(refused: readonly Decided[]): string {
   const lines = refused.map(({ call, decision, fault }) => {
     const why =
       fault && (decision.allowed || decision.reason === "needsApproval")
@@ -102,7 +108,7 @@ function refusal(refused: readonly Decided[]): string {
   return `toolgate stopped this turn, and none of its tool calls ran.\n\n${asCode(lines.join("\n"))}`;
 }
 
-function question(decided: readonly Decided[], code: string): string {
+function approvalNotice(decided: readonly Decided[], code: string): string {
   const questions = decided.map(({ call, decision }) => questionFor({ ...decision, tool: call.name }, call.arguments));
   return [
     "toolgate is holding this turn's tool calls until a person approves them. None has run.",
