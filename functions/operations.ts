@@ -1,7 +1,7 @@
 /** The one table of operations. `createGate` and the `/v1` routes both run it, so they cannot disagree. */
 
 import type * as z from "zod/mini";
-import type { Facts } from "../schemas/log.ts";
+import type { LogFields } from "../schemas/log.ts";
 import type { Decision, FenceReply, MessagesReply, StampedResult, StampReply } from "../schemas/replies.ts";
 import {
   type DecideRequest,
@@ -31,7 +31,7 @@ interface OperationContext {
   /** Throws if the request asks for more than its sender may. */
   startRun(request: RunRequest): Run;
   /** What the log will say. The operation fills it in. */
-  readonly log: Facts;
+  readonly log: LogFields;
   /** Hears each decision that is worth a record of its own. */
   readonly onDecision?: ((decision: Decision, request: DecideRequest | ToolsRequest) => void) | undefined;
 }

@@ -2,9 +2,10 @@ import * as z from "zod/mini";
 import { decision } from "./replies.ts";
 import { REASONS } from "./vocabulary.ts";
 
-const maybe = z.nullable(z.string());
+const nullableText = z.nullable(z.string());
 
-const question = {
+/** The fields that a line shares with each item of an AuthZEN batch. */
+const decisionFields = {
   configuration: z.optional(z.string()),
   userId: z.optional(z.string()),
   /** As the gate saw it, after the caller's `admin` setting. */
@@ -30,11 +31,11 @@ export const logLine = z.object({
   time: z.string(),
   requestId: z.string(),
   revision: z.string(),
-  environment: maybe,
-  caller: maybe,
-  keyName: maybe,
+  environment: nullableText,
+  caller: nullableText,
+  keyName: nullableText,
   route: z.string(),
-  ...question,
+  ...decisionFields,
   /** What a 401 or 403 said, or how an MCP server failed. Other refusals may quote a request, so they give only their code. */
   detail: z.optional(z.string()),
   /** The rule that had a person asked, where the question has no line of its own. */
@@ -44,7 +45,7 @@ export const logLine = z.object({
   server: z.optional(z.string()),
   method: z.optional(z.string()),
   /** For an AuthZEN batch. */
-  evaluations: z.optional(z.array(z.object(question))),
+  evaluations: z.optional(z.array(z.object(decisionFields))),
   listing: z.optional(z.object({ offered: z.number(), denied: z.number(), observed: z.array(z.string()) })),
   results: z.optional(
     z.object({
@@ -74,7 +75,7 @@ export const logLine = z.object({
 export type LogLine = z.infer<typeof logLine>;
 
 /** What the answer to a request adds to its line. */
-export type Facts = Omit<
+export type LogFields = Omit<
   LogLine,
   "toolgate" | "time" | "requestId" | "revision" | "environment" | "caller" | "keyName" | "route" | "truncated"
 >;

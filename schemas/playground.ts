@@ -16,5 +16,5 @@ export const explainRequest = z.strictObject({
   call: z.optional(z.strictObject({ arguments: z.string(), after: names, said: z.string() })),
 });
 export const matrixRequest = z.strictObject({ ...view, configurations: names.check(z.maxLength(50)) });
-export const stampRequest = z.strictObject({ text: z.string(), configuration: z.optional(configuration) });
+export const pastedResultRequest = z.strictObject({ text: z.string(), configuration: z.optional(configuration) });
 export const conversationRequest = z.strictObject({ text: z.string(), configuration, format: z.enum(MESSAGE_FORMATS) });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { filled, name, names, reading, version } from "./fields.ts";
+import { name, names, optionalWithValue, version, yamlHints } from "./fields.ts";
 import { afterOutsideContent, knownDestinations, role, roleName, rule } from "./rules.ts";
 import { isSafeUrl } from "./url.ts";
 import {
@@ -17,13 +17,13 @@ const enforcement = z
   .enum(ENFORCEMENTS)
   .optional()
   .describe("observe logs a tool above its ceiling and still allows it; enforce denies it.")
-  .register(reading, { exact: true, bare: "Write `enforcement: observe` or `enforcement: enforce`." });
+  .register(yamlHints, { exact: true, bare: "Write `enforcement: observe` or `enforcement: enforce`." });
 
 const onWithheld = z
   .enum(WITHHOLDING_MODES)
   .optional()
   .describe("remove takes a result that may not be delivered out of a conversation; refuse refuses all of it.")
-  .register(reading, { bare: "Write `onWithheld: remove` or `onWithheld: refuse`." });
+  .register(yamlHints, { bare: "Write `onWithheld: remove` or `onWithheld: refuse`." });
 
 const host = z
   .strictObject({
@@ -32,7 +32,7 @@ const host = z
   })
   .optional()
   .describe("Counts the gate's own host as a provider that every configuration reaches.")
-  .register(reading, { bare: "Give its zone, as in `host: { zone: local }`, or remove the key." });
+  .register(yamlHints, { bare: "Give its zone, as in `host: { zone: local }`, or remove the key." });
 
 const secretName = z
   .string()
@@ -44,7 +44,7 @@ const headerName = z.string().regex(/^(?![Mm][Cc][Pp]-)[A-Za-z][\w-]{0,127}$/, {
 /** What providers and MCP servers share. The compiler checks that plain http has `allowHttp`. */
 const upstream = {
   url: z.string().refine((text) => isSafeUrl(text, true), { error: "Write an https URL without a user or password." }),
-  allowHttp: filled(z.boolean(), "Permits plain http beyond loopback."),
+  allowHttp: optionalWithValue(z.boolean(), "Permits plain http beyond loopback."),
   headers: z.record(headerName, z.strictObject({ secret: secretName })).optional(),
 };
 
@@ -53,26 +53,32 @@ const provider = z.strictObject({
   zone: z.enum(ZONES).optional().describe("Where the provider runs. Absent: externalGlobal."),
   approvedFor: names.optional().describe("The catalog's labels that this provider may receive."),
   ...upstream,
-  url: filled(upstream.url, "For the model proxy: the base URL up to its version. It may have a query."),
-  timeout: filled(z.number().positive().max(3_600), "Seconds of silence before a request fails. Absent: 300."),
-  apis: filled(z.array(z.enum(APIS)), "What the provider serves. Absent: the three chat formats."),
+  url: optionalWithValue(upstream.url, "For the model proxy: the base URL up to its version. It may have a query."),
+  timeout: optionalWithValue(
+    z.number().positive().max(3_600),
+    "Seconds of silence before a request fails. Absent: 300.",
+  ),
+  apis: optionalWithValue(z.array(z.enum(APIS)), "What the provider serves. Absent: the three chat formats."),
 });
 
 const SAY_WHICH = { bare: "Write `enabled: true` or `enabled: false`." };
 const toggle = z
-  .strictObject({ enabled: z.boolean().optional().register(reading, SAY_WHICH), afterOutsideContent })
-  .register(reading, SAY_WHICH);
+  .strictObject({ enabled: z.boolean().optional().register(yamlHints, SAY_WHICH), afterOutsideContent })
+  .register(yamlHints, SAY_WHICH);
 
 const skill = z.strictObject({
   allowedTools: names
     .optional()
     .describe("Absent: no opinion. Empty: nothing.")
-    .register(reading, { bare: "Write `allowedTools: []` to allow nothing, or remove the key for no opinion." }),
+    .register(yamlHints, { bare: "Write `allowedTools: []` to allow nothing, or remove the key for no opinion." }),
 });
 
 const configuration = z.strictObject({
   provider: name,
-  model: filled(name, "The provider's name for the model. With it, the model proxy serves this configuration."),
+  model: optionalWithValue(
+    name,
+    "The provider's name for the model. With it, the model proxy serves this configuration.",
+  ),
   fallbacks: names.optional().describe("Other configurations that a run can fail over to."),
   guardedFallbacks: names
     .optional()
@@ -80,14 +86,17 @@ const configuration = z.strictObject({
   allowedGroups: names
     .optional()
     .describe("Absent or empty: no restriction.")
-    .register(reading, { bare: "List the groups, or remove the key to allow every group." }),
+    .register(yamlHints, { bare: "List the groups, or remove the key to allow every group." }),
   skills: names.optional(),
   enforcement,
   onWithheld,
   passTypes: names.optional().describe("Unknown types of message, item or block that may pass unread."),
   passFields: names.optional().describe("Further top-level fields of a request that the model proxy sends on."),
   afterOutsideContent,
-  trustPrompts: filled(z.boolean(), "false is for clients that paste outside text into prompts. Absent: true."),
+  trustPrompts: optionalWithValue(
+    z.boolean(),
+    "false is for clients that paste outside text into prompts. Absent: true.",
+  ),
   acceptCeiling: z.enum(DATA_CLASSES).optional().describe("Records that a fallback is meant to lower the ceiling."),
 });
 
@@ -102,7 +111,7 @@ const url = z.string().refine((text) => isSafeUrl(text), {
 const claims = z
   .record(name, name)
   .optional()
-  .register(reading, { bare: "Name the claims and their values, or remove the key." });
+  .register(yamlHints, { bare: "Name the claims and their values, or remove the key." });
 
 const token = z.strictObject({
   issuer: url.describe("Exactly as in the token's iss claim."),
@@ -169,4 +178,4 @@ export const policyFileSchema = z.strictObject({ version, ...settings, ...sectio
 export type PolicyFile = z.infer<typeof policyFileSchema>;
 export type SettingName = keyof typeof settings;
 export type SectionName = keyof typeof sections;
-export type Entry<S extends SectionName> = NonNullable<PolicyFile[S]>[string];
+export type SectionEntry<S extends SectionName> = NonNullable<PolicyFile[S]>[string];

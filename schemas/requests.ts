@@ -28,8 +28,8 @@ export const callArguments = z.unknown().check(
   z.meta({ type: "object" }),
 ) as unknown as z.ZodMiniType<Record<string, unknown>>;
 
-const destination = { configuration: z.optional(z.string()), user: z.optional(user) };
-const results = { results: z.array(z.unknown()), ...destination };
+const recipient = { configuration: z.optional(z.string()), user: z.optional(user) };
+const results = { results: z.array(z.unknown()), ...recipient };
 
 export const decideRequest = z.strictObject({
   ...run,
@@ -49,7 +49,7 @@ export const fenceRequest = z.strictObject({ ...results, key: z.optional(fenceKe
 export const messagesRequest = z.strictObject({
   format: z.enum(MESSAGE_FORMATS),
   messages: z.array(z.unknown()),
-  ...destination,
+  ...recipient,
   key: z.optional(fenceKey),
 });
 

@@ -1,6 +1,6 @@
 /** The parts of a policy file that say who may call a tool, with what, and after what. */
 import * as z from "zod";
-import { filled, name, names, reading } from "./fields.ts";
+import { name, names, optionalWithValue, yamlHints } from "./fields.ts";
 import { ENFORCEMENTS, OUTSIDE_CONTENT_MODES } from "./vocabulary.ts";
 
 /** One entry under `roles`. */
@@ -31,34 +31,41 @@ const mailDomains = z.array(
 );
 
 const matchers = z.strictObject({
-  oneOf: filled(values, "The value is exactly one of these.", true),
-  min: filled(z.number(), undefined, true),
-  max: filled(z.number(), undefined, true),
-  under: filled(z.array(text), "The value is a path inside one of these folders.", true),
-  like: filled(z.array(text), "One of these globs matches the whole value.", true),
-  never: filled(z.array(text), "None of these globs matches the whole value, in any letter case.", true),
-  hosts: filled(hosts, "The value is an http(s) URL on one of these hosts."),
-  mailDomains: filled(mailDomains, "The value is one plain address in one of these domains."),
-  optional: filled(z.boolean(), "The argument may be missing, null or an empty list."),
+  oneOf: optionalWithValue(values, "The value is exactly one of these.", true),
+  min: optionalWithValue(z.number(), undefined, true),
+  max: optionalWithValue(z.number(), undefined, true),
+  under: optionalWithValue(z.array(text), "The value is a path inside one of these folders.", true),
+  like: optionalWithValue(z.array(text), "One of these globs matches the whole value.", true),
+  never: optionalWithValue(z.array(text), "None of these globs matches the whole value, in any letter case.", true),
+  hosts: optionalWithValue(hosts, "The value is an http(s) URL on one of these hosts."),
+  mailDomains: optionalWithValue(mailDomains, "The value is one plain address in one of these domains."),
+  optional: optionalWithValue(z.boolean(), "The argument may be missing, null or an empty list."),
 });
 
-const selector = z.strictObject({ tools: filled(names), groups: filled(names), configurations: filled(names) });
+const selector = z.strictObject({
+  tools: optionalWithValue(names),
+  groups: optionalWithValue(names),
+  configurations: optionalWithValue(names),
+});
 
 /** One entry under `rules`. */
 export const rule = z.strictObject({
-  deny: filled(selector, "The calls to deny. Every key given must match."),
-  ask: filled(selector, "The calls to put to a person. Every key given must match."),
-  unless: filled(z.record(name, matchers), "For each argument, matchers that must all hold to excuse a call."),
+  deny: optionalWithValue(selector, "The calls to deny. Every key given must match."),
+  ask: optionalWithValue(selector, "The calls to put to a person. Every key given must match."),
+  unless: optionalWithValue(
+    z.record(name, matchers),
+    "For each argument, matchers that must all hold to excuse a call.",
+  ),
   exceptRoles: names.optional(),
   enforcement: z
     .enum(ENFORCEMENTS)
     .optional()
     .describe("observe only logs. Absent: enforce, whatever the policy's own setting.")
-    .register(reading, { exact: true, bare: "Write `enforcement: observe`, or remove the key to enforce." }),
+    .register(yamlHints, { exact: true, bare: "Write `enforcement: observe`, or remove the key to enforce." }),
 });
 
 /** A setting, which a configuration may override, and a group or a tool that. */
-export const afterOutsideContent = filled(
+export const afterOutsideContent = optionalWithValue(
   z.enum(OUTSIDE_CONTENT_MODES),
   "What becomes of a call with side effects once text by outsiders is in the conversation.",
 );

@@ -1,45 +1,45 @@
 import * as z from "zod";
-import { filled, name, names, version } from "./fields.ts";
+import { name, names, optionalWithValue, version } from "./fields.ts";
 import { DATA_CLASSES, PROSPECTS, REASONS, ZONES } from "./vocabulary.ts";
 
-const environments = filled(names).describe(
+const environments = optionalWithValue(names).describe(
   'Where the test runs; "base" is the policy without --env. Absent: everywhere.',
 );
 
 const example = z.strictObject({
   configuration: name,
   tool: name,
-  role: filled(
+  role: optionalWithValue(
     z.union([name, names]),
     "One of the policy's roles, user or admin; or a list, such as [lawyer, admin]. Absent: user.",
   ),
-  selection: filled(names),
-  arguments: filled(z.record(z.string(), z.unknown()), "The call's arguments."),
-  after: filled(names, "The tools whose results came before."),
-  said: filled(z.string(), "The user's words."),
+  selection: optionalWithValue(names),
+  arguments: optionalWithValue(z.record(z.string(), z.unknown()), "The call's arguments."),
+  after: optionalWithValue(names, "The tools whose results came before."),
+  said: optionalWithValue(z.string(), "The user's words."),
   expect: z.enum(PROSPECTS),
-  reason: filled(z.enum(REASONS)),
+  reason: optionalWithValue(z.enum(REASONS)),
   environments,
 });
 
 const selector = z.strictObject({
-  configurations: filled(names),
-  zones: filled(z.array(z.enum(ZONES))),
-  roles: filled(names),
-  callers: filled(names),
-  providers: filled(names),
-  tools: filled(names),
-  groups: filled(names),
-  labels: filled(names),
-  dataClasses: filled(z.array(z.enum(DATA_CLASSES))),
+  configurations: optionalWithValue(names),
+  zones: optionalWithValue(z.array(z.enum(ZONES))),
+  roles: optionalWithValue(names),
+  callers: optionalWithValue(names),
+  providers: optionalWithValue(names),
+  tools: optionalWithValue(names),
+  groups: optionalWithValue(names),
+  labels: optionalWithValue(names),
+  dataClasses: optionalWithValue(z.array(z.enum(DATA_CLASSES))),
 });
 
 const invariant = z.strictObject({
-  for: filled(selector).describe("The cases that it is about. Every key must match. Absent: all cases."),
-  except: filled(selector).describe("Cases to leave out."),
-  expect: filled(z.array(z.enum(PROSPECTS))).describe("The outcomes that the cases may have."),
-  staysWithin: filled(z.enum(ZONES)).describe("The least trusted zone that the cases may reach."),
-  replayed: filled(z.boolean(), "staysWithin also counts results that were collected elsewhere."),
+  for: optionalWithValue(selector).describe("The cases that it is about. Every key must match. Absent: all cases."),
+  except: optionalWithValue(selector).describe("Cases to leave out."),
+  expect: optionalWithValue(z.array(z.enum(PROSPECTS))).describe("The outcomes that the cases may have."),
+  staysWithin: optionalWithValue(z.enum(ZONES)).describe("The least trusted zone that the cases may reach."),
+  replayed: optionalWithValue(z.boolean(), "staysWithin also counts results that were collected elsewhere."),
   environments,
 });
 

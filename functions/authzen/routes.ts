@@ -8,7 +8,7 @@ import {
   withArguments,
   withRoles,
 } from "../../schemas/authzen.ts";
-import type { Facts } from "../../schemas/log.ts";
+import type { LogFields } from "../../schemas/log.ts";
 import type { Evaluation } from "../../schemas/replies.ts";
 import { ERROR_STATUS, LIMITS } from "../../schemas/vocabulary.ts";
 import { ToolgateError } from "../error.ts";
@@ -84,7 +84,7 @@ export async function evaluationsRoute(context: RequestContext): Promise<Respons
   const evaluations: Evaluation[] = [];
   context.log.evaluations = [];
   for (const item of items) {
-    const log: Facts = {};
+    const log: LogFields = {};
     try {
       evaluations.push(
         evaluate({ ...context, log }, isObject(item) ? { subject, action, resource, context: shared, ...item } : item),
@@ -98,8 +98,8 @@ export async function evaluationsRoute(context: RequestContext): Promise<Respons
       });
     }
     // A shared selection would stand once for each item. The decision's reason says all that a replay needs of it.
-    const { selection: _, ...facts } = log;
-    context.log.evaluations.push(facts);
+    const { selection: _, ...fields } = log;
+    context.log.evaluations.push(fields);
     if (evaluations.at(-1)?.decision === last) break;
   }
   return jsonResponse(context.policy, JSON.stringify({ evaluations }));

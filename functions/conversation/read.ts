@@ -1,6 +1,6 @@
 /** Reads a conversation through its dialect: pairs each result with its call, and finds what is not known. */
 import { MESSAGE_FORMATS, type MessageFormat } from "../../schemas/vocabulary.ts";
-import { type CallEntry, type Entry, type ResultEntry, type UnknownEntry, unknown } from "../dialects/dialect.ts";
+import { type CallEntry, type Entry, type ResultEntry, type UnknownEntry, unknownEntry } from "../dialects/dialect.ts";
 import { DIALECTS } from "../dialects/index.ts";
 import { ToolgateError } from "../error.ts";
 import { isObject } from "../json/value.ts";
@@ -42,7 +42,7 @@ export function readConversation(format: MessageFormat, messages: readonly unkno
   const conversation: Conversation = { calls: [], results: [], unknown: [], holdsOpaque: false, lastTurn: 0 };
   const byId = new Map<unknown, Candidates>();
   for (const [message, value] of messages.entries()) {
-    const entries = isObject(value) ? DIALECTS[format](value) : [unknown(value, "", "is not an object")];
+    const entries = isObject(value) ? DIALECTS[format](value) : [unknownEntry(value, "", "is not an object")];
     if (entries.some(({ kind }) => kind === "unknown")) refuseOtherFormats(format, value, message);
     const turn = conversation.lastTurn;
     for (const entry of entries) {

@@ -1,6 +1,6 @@
 /** Anthropic's Messages API, where calls and results are blocks in a message's `content`. */
 import { isObject, type JsonObject, objectAt } from "../json/value.ts";
-import { type Entry, lacking, lookUp, OPAQUE, qualified, textResult, unknown } from "./dialect.ts";
+import { type Entry, lacking, lookUp, OPAQUE, qualified, textResult, unknownEntry } from "./dialect.ts";
 import { isPart, unknownInMessage, unknownInResult } from "./parts.ts";
 
 /** The roles of a message. */
@@ -41,12 +41,12 @@ export function anthropic(message: JsonObject): Entry[] {
     ? content.flatMap((item, block) => {
         if (isPart(item)) return [];
         const read = isObject(item) ? readerFor(item.type) : undefined;
-        return read?.(item, block, role) ?? [unknown(item, `.content.${block}`)];
+        return read?.(item, block, role) ?? [unknownEntry(item, `.content.${block}`)];
       })
     : unknownInMessage(content);
   // The blocks of an unknown message are read all the same, so that a result is secured even where the message may pass.
   if (!ANTHROPIC_ROLES.some((known) => known === role) || (type ?? "message") !== "message")
-    return [unknown(message), ...entries];
+    return [unknownEntry(message), ...entries];
   const isEmpty = content === undefined && (role !== "system" || message.output_config === undefined);
   return isEmpty ? [lacking(message, "content")] : entries;
 }

@@ -53,14 +53,14 @@ export function lookUp<T>(table: Readonly<Record<string, T>>): (type: unknown) =
 }
 
 /** An entry for something whose type, or else role, is not known. */
-export function unknown(value: unknown, path = "", fault = "is not of a type that this format has"): UnknownEntry {
+export function unknownEntry(value: unknown, path = "", fault = "is not of a type that this format has"): UnknownEntry {
   const names = isObject(value) ? [value.type, value.role] : [];
   return { kind: "unknown", path, type: names.find((name) => typeof name === "string") ?? "untyped", fault };
 }
 
 /** An entry for something that lacks the field where its format keeps content. */
 export function lacking(value: JsonObject, field: string, path = ""): UnknownEntry {
-  return unknown(value, path, `has no "${field}"`);
+  return unknownEntry(value, path, `has no "${field}"`);
 }
 
 /** `namespace.name` for a tool in a namespace. */

@@ -1,6 +1,6 @@
 /** OpenAI's Chat Completions, and the servers that copy it. */
 import { isObject, type JsonObject } from "../json/value.ts";
-import { type Entry, lacking, lookUp, OPAQUE, textResult, unknown } from "./dialect.ts";
+import { type Entry, lacking, lookUp, OPAQUE, textResult, unknownEntry } from "./dialect.ts";
 import { unknownInMessage, unknownInResult } from "./parts.ts";
 
 /** By a message's `role`. */
@@ -23,7 +23,7 @@ export function openaiChat(message: JsonObject): Entry[] {
   const read = readerFor(message.role);
   // A chat message has no type. Where a framework has given it one, it may be anything.
   const hasForeignType = read !== result && (message.type ?? "message") !== "message";
-  return read && !hasForeignType ? read(message) : [unknown(message)];
+  return read && !hasForeignType ? read(message) : [unknownEntry(message)];
 }
 
 function prompt(message: JsonObject): Entry[] {
@@ -43,7 +43,7 @@ function assistant(message: JsonObject): Entry[] {
     ...(Array.isArray(calls)
       ? calls.map(call)
       : isObject(calls)
-        ? [unknown(calls, ".tool_calls", "is not a list")]
+        ? [unknownEntry(calls, ".tool_calls", "is not a list")]
         : []),
     ...(isObject(legacy) ? [{ kind: "call", id: legacyId(legacy.name), name: legacy.name } as const] : []),
   ];
@@ -52,7 +52,7 @@ function assistant(message: JsonObject): Entry[] {
 function call(value: unknown, index: number): Entry {
   // Compatible servers leave the type out.
   const type = isObject(value) && CHAT_CALLS.find((known) => (value.type ?? known) === known && isObject(value[known]));
-  if (!type) return unknown(value, `.tool_calls.${index}`);
+  if (!type) return unknownEntry(value, `.tool_calls.${index}`);
   return { kind: "call", id: value.id, name: (value[type] as JsonObject).name };
 }
 

@@ -1,6 +1,6 @@
 /** OpenAI's Responses API, where calls and results are items of their own. */
 import { isObject, type JsonObject } from "../json/value.ts";
-import { type Dialect, type Entry, lacking, lookUp, OPAQUE, qualified, textResult, unknown } from "./dialect.ts";
+import { type Dialect, type Entry, lacking, lookUp, OPAQUE, qualified, textResult, unknownEntry } from "./dialect.ts";
 import { unknownInMessage, unknownInResult } from "./parts.ts";
 import { envelopeOf } from "./result.ts";
 
@@ -67,7 +67,7 @@ export const NOTICE_ID = "msg_toolgate_";
 
 /** The `openai-responses` dialect. */
 export function openaiResponses(item: JsonObject): Entry[] {
-  return readerFor(itemType(item))?.(item) ?? [unknown(item)];
+  return readerFor(itemType(item))?.(item) ?? [unknownEntry(item)];
 }
 
 /** Two types may be left out: a message's, and that of a reference, which is only an id. */
@@ -78,7 +78,7 @@ export function itemType(item: JsonObject): unknown {
 }
 
 function message(item: JsonObject): Entry[] {
-  if (!RESPONSES_ROLES.some((role) => role === item.role)) return [unknown({ role: item.role })];
+  if (!RESPONSES_ROLES.some((role) => role === item.role)) return [unknownEntry({ role: item.role })];
   return item.content === undefined ? [lacking(item, "content")] : unknownInMessage(item.content);
 }
 

@@ -1,6 +1,6 @@
 /** The parts that a message or a result can hold in any format: text, media and reasoning, but no call and no result. */
 import { isObject } from "../json/value.ts";
-import { type UnknownEntry, unknown } from "./dialect.ts";
+import { type UnknownEntry, unknownEntry } from "./dialect.ts";
 
 /** `tooling/repo/sdk-types.ts` holds these to the vendors' own types. */
 export const PARTS = [
@@ -57,14 +57,15 @@ export function isPart(part: unknown): boolean {
 /** What is not known in the content of a message that is no result. */
 export function unknownInMessage(content: unknown): UnknownEntry[] {
   const path = ".content";
-  if (!Array.isArray(content)) return isObject(content) ? [unknown(content, path, "is neither a text nor a list")] : [];
-  return content.flatMap((part, index) => (isPart(part) ? [] : [unknown(part, `${path}.${index}`)]));
+  if (!Array.isArray(content))
+    return isObject(content) ? [unknownEntry(content, path, "is neither a text nor a list")] : [];
+  return content.flatMap((part, index) => (isPart(part) ? [] : [unknownEntry(part, `${path}.${index}`)]));
 }
 
 /** What is not known in a result's content. An object without a type is a row of data, which is secured like any part. */
 export function unknownInResult(content: unknown, path: string): UnknownEntry[] {
   const isUnknown = (part: unknown): boolean =>
     isObject(part) && typeof part.type === "string" && !IN_RESULTS.has(part.type);
-  if (!Array.isArray(content)) return isUnknown(content) ? [unknown(content, path)] : [];
-  return content.flatMap((part, index) => (isUnknown(part) ? [unknown(part, `${path}.${index}`)] : []));
+  if (!Array.isArray(content)) return isUnknown(content) ? [unknownEntry(content, path)] : [];
+  return content.flatMap((part, index) => (isUnknown(part) ? [unknownEntry(part, `${path}.${index}`)] : []));
 }

@@ -44,6 +44,6 @@ export const WAIVED_BY_OBSERVE: Pick<Condition, "isWaived" | "waiver"> = {
 };
 
 /** For details that differ in one word. */
-export function is(holds: boolean): string {
+export function isOrIsNot(holds: boolean): string {
   return holds ? "is" : "is not";
 }

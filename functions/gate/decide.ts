@@ -1,5 +1,5 @@
 /** The gate's answers, in words for the caller. */
-import type { Facts } from "../../schemas/log.ts";
+import type { LogFields } from "../../schemas/log.ts";
 import type { Decision, ToolsReply } from "../../schemas/replies.ts";
 import { OUTCOMES } from "../../schemas/vocabulary.ts";
 import type { Question } from "./condition.ts";
@@ -76,6 +76,6 @@ export function listTools(policy: IndexedPolicy, run: Run, explain = false): Too
 }
 
 /** A listing as the log has it. */
-export function summaryOf(policy: IndexedPolicy, { tools, observed }: ToolsReply): Facts["listing"] {
+export function summaryOf(policy: IndexedPolicy, { tools, observed }: ToolsReply): LogFields["listing"] {
   return { offered: tools.length, denied: policy.tools.size - tools.length, observed };
 }

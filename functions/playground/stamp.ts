@@ -1,5 +1,5 @@
 /** One pasted result, put through the pipeline. */
-import { stampRequest } from "../../schemas/playground.ts";
+import { pastedResultRequest } from "../../schemas/playground.ts";
 import type { Outcome, ResultTier } from "../../schemas/vocabulary.ts";
 import { readRecord } from "../dialects/records.ts";
 import { decide } from "../gate/decide.ts";
@@ -35,7 +35,7 @@ export interface Stamped {
 
 /** Any text is a result, whether or not it is JSON. */
 export function stamp({ policy, stop }: RequestContext, body: unknown): Stamped {
-  const { text, configuration } = validate(stampRequest, body);
+  const { text, configuration } = validate(pastedResultRequest, body);
   const { value = text, fault } = pastedJson(text, parseExact);
   const [results, key] = [[readRecord(value)], newKey()];
   const asked = configuration === undefined ? undefined : startRun(policy, { configuration }, stop);

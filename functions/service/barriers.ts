@@ -1,5 +1,5 @@
 /** Which providers and labels stood in a tool's way. Only the log says so: a caller must not learn them. */
-import type { Facts } from "../../schemas/log.ts";
+import type { LogFields } from "../../schemas/log.ts";
 import { isDeliveryReason } from "../../schemas/vocabulary.ts";
 import { type IndexedPolicy, inZone } from "../gate/policy.ts";
 import { reachOf } from "../gate/reach.ts";
@@ -9,8 +9,8 @@ import { NAME_SEPARATOR, sourcesOf } from "../gate/source.ts";
 const HOST_NAME = "(host)";
 
 /** One entry for each tool of a line that a zone or a label held, or would have held under enforce. */
-export function barriersIn(policy: IndexedPolicy, facts: Facts): Facts["barriers"] {
-  const { configuration, servedBy, decision, deliveries = [], calls = [], removed = [] } = facts;
+export function barriersIn(policy: IndexedPolicy, fields: LogFields): LogFields["barriers"] {
+  const { configuration, servedBy, decision, deliveries = [], calls = [], removed = [] } = fields;
   // A rule that only observes gives its own reason, and may hide a zone or a label behind it.
   const held = [decision, ...[...deliveries, ...calls].map((each) => each.decision), ...removed].flatMap((each) =>
     each && ("waived" in each || isDeliveryReason(each.reason)) ? [each.tool] : [],

@@ -68,7 +68,7 @@ export function authenticator(callers: readonly CompiledCaller[], devKeyHash?: s
       return {
         ...base,
         roles: [...base.roles, ...holder.roles],
-        keyName: holder.rule.name,
+        keyName: holder.kind.name,
         userId: holder.subject,
         ...(holder.admin && { admin: "always" }),
       };

@@ -1,7 +1,7 @@
 /** What every route with a key goes through: the emergency stop, the caller, its rate, the log and the refusal. */
 
 import type { Context } from "hono";
-import type { Facts } from "../../schemas/log.ts";
+import type { LogFields } from "../../schemas/log.ts";
 import type { User } from "../../schemas/requests.ts";
 import { ERROR_STATUS } from "../../schemas/vocabulary.ts";
 import { quote, ToolgateError } from "../error.ts";
@@ -29,7 +29,7 @@ export interface RequestContext {
   readonly host: Host;
   readonly caller: Caller;
   readonly stop: Stop | undefined;
-  readonly log: Facts;
+  readonly log: LogFields;
   /** For a reply that goes on after the handler has returned: the log's line waits for this. It must not reject. */
   logAfter(end: Promise<void>): void;
 }
@@ -70,7 +70,7 @@ export function withCaller(
     const { handler, finish = (_, response) => response, refuse = problemResponse } = route;
     const request = hono.req.raw;
     const env: Env = hono.env ?? {};
-    const log: Facts = {};
+    const log: LogFields = {};
     let caller: Caller | undefined;
     let end: Promise<void> | undefined;
     const logAfter = (given: Promise<void>): void => {
@@ -100,7 +100,7 @@ export function withCaller(
       const unmet = refusal instanceof InsufficientScope ? refusal : undefined;
       if (unmet) log.userId = unmet.subject;
       if (unmet || response.status === 401)
-        response.headers.set("www-authenticate", challenge(policy.compiled.callers, request.url, unmet?.rule));
+        response.headers.set("www-authenticate", challenge(policy.compiled.callers, request.url, unmet?.kind));
       if (refusal.code === "rate_limited") response.headers.set("retry-after", `${RETRY_AFTER_SECONDS}`);
       return finish(request, response);
     } finally {

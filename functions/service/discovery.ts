@@ -6,15 +6,15 @@ import type { IndexedPolicy } from "../gate/policy.ts";
 /** The path below which a resource's metadata is served. */
 const RESOURCE_METADATA = "/.well-known/oauth-protected-resource";
 
-/** One entry under a caller's `tokens`. */
+/** One entry under a caller's `tokens`: a kind of token that counts as that caller. */
 export interface TokenEntry {
   readonly caller: CompiledCaller;
-  readonly rule: CompiledToken;
+  readonly kind: CompiledToken;
 }
 
 /** Every entry, in the order of the callers' names. */
 export function tokenEntries(callers: readonly CompiledCaller[]): TokenEntry[] {
-  return callers.flatMap((caller) => caller.tokens.map((rule) => ({ caller, rule })));
+  return callers.flatMap((caller) => caller.tokens.map((kind) => ({ caller, kind })));
 }
 
 /**
@@ -33,7 +33,7 @@ export function entriesFor(callers: readonly CompiledCaller[], url: string): Tok
   let entries = segment ? usersOf(decoded(segment)) : all;
   // A name that no token may use gets the answer of one that some may, so the two cannot be told apart.
   if (entries.length === 0) entries = usersOf(all.flatMap(({ caller }) => caller.configurations)[0]);
-  const isAudience = ({ rule }: TokenEntry): number => Number(rule.audience.includes(origin + path));
+  const isAudience = ({ kind }: TokenEntry): number => Number(kind.audience.includes(origin + path));
   return (entries.length > 0 ? entries : all).sort((a, b) => isAudience(b) - isAudience(a));
 }
 
@@ -43,20 +43,20 @@ export function isScope(name: string): boolean {
 }
 
 /** The scopes that an entry needs, without any that OAuth has no way to ask for, such as `a"b`. */
-function scopesOf(rule: CompiledToken | undefined): string[] {
-  return rule?.claims.flatMap(({ name, value }) => (isScope(name) && /^[!#-[\]-~]+$/.test(value) ? [value] : [])) ?? [];
+function scopesOf(kind: CompiledToken | undefined): string[] {
+  return kind?.claims.flatMap(({ name, value }) => (isScope(name) && /^[!#-[\]-~]+$/.test(value) ? [value] : [])) ?? [];
 }
 
 /** RFC 9728. It has the scopes of one entry only: a token with those of two callers would fit both, and be refused. */
 export function resourceMetadata({ compiled }: IndexedPolicy, url: string): object {
   const resource = url.replace(RESOURCE_METADATA, "");
-  const rules = entriesFor(compiled.callers, resource).map(({ rule }) => rule);
-  if (rules.length === 0) throw new ToolgateError("not_found", "This policy accepts no OAuth tokens, only keys.");
+  const kinds = entriesFor(compiled.callers, resource).map(({ kind }) => kind);
+  if (kinds.length === 0) throw new ToolgateError("not_found", "This policy accepts no OAuth tokens, only keys.");
   const { origin, path } = resourceOf(resource);
-  const scopes = scopesOf(rules[0]);
+  const scopes = scopesOf(kinds[0]);
   return {
     resource: origin + path,
-    authorization_servers: [...new Set(rules.map(({ issuer }) => issuer))],
+    authorization_servers: [...new Set(kinds.map(({ issuer }) => issuer))],
     scopes_supported: scopes.length > 0 ? scopes : undefined,
     bearer_methods_supported: ["header"],
   };
@@ -64,10 +64,10 @@ export function resourceMetadata({ compiled }: IndexedPolicy, url: string): obje
 
 /** The value of `WWW-Authenticate`. `unmet` is the entry whose scope a valid token lacks. */
 export function challenge(callers: readonly CompiledCaller[], url: string, unmet?: CompiledToken): string {
-  const rule = unmet ?? entriesFor(callers, url)[0]?.rule;
-  if (!rule) return "Bearer";
+  const kind = unmet ?? entriesFor(callers, url)[0]?.kind;
+  if (!kind) return "Bearer";
   const { origin, path } = resourceOf(url);
-  const scope = scopesOf(rule).join(" ");
+  const scope = scopesOf(kind).join(" ");
   const fields = `${unmet ? 'error="insufficient_scope", ' : ""}${scope && `scope="${scope}", `}`;
   return `Bearer ${fields}resource_metadata="${origin}${RESOURCE_METADATA}${path}"`;
 }

@@ -1,5 +1,5 @@
 /** What differs between the places where the one app runs: a Worker, `toolgate dev`, `toolgate serve` and `toolgate mcp`. */
-import type { Facts, LogLine } from "../../schemas/log.ts";
+import type { LogFields, LogLine } from "../../schemas/log.ts";
 import type { JsonObject } from "../json/value.ts";
 import type { Caller } from "./callers.ts";
 import type { Route } from "./context.ts";
@@ -14,7 +14,7 @@ export interface Host {
   /** The sender of every request, where only the host's own user can send one. */
   readonly caller?: Caller;
   /** Takes each request's line in place of the console. `text` is absent if the policy's `log` leaves the line out. */
-  readonly log?: (line: Heard, text: string | undefined) => void;
+  readonly log?: (line: RequestSummary, text: string | undefined) => void;
   /** Reaches providers and MCP servers in place of `fetch`. */
   readonly send?: Send;
   /** Reaches MCP servers in place of the network. */
@@ -33,4 +33,4 @@ export interface OpenQuestion {
 }
 
 /** What a host hears of every request, whether or not the log keeps its line. */
-export type Heard = Facts & Pick<LogLine, "route">;
+export type RequestSummary = LogFields & Pick<LogLine, "route">;

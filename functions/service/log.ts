@@ -1,6 +1,6 @@
 /** The decision log: one JSON line for each request. */
 
-import type { Facts, LogLine } from "../../schemas/log.ts";
+import type { LogFields, LogLine } from "../../schemas/log.ts";
 import { LIMITS } from "../../schemas/vocabulary.ts";
 import { escaped } from "../error.ts";
 import type { IndexedPolicy } from "../gate/policy.ts";
@@ -33,11 +33,11 @@ export function logRequest(
   route: string,
   request: Request,
   caller: Caller | undefined,
-  facts: Facts,
+  fields: LogFields,
   host: Host,
 ): void {
   const policy = indexed.compiled;
-  if (policy.log === "denied" && !isNotable(facts)) return host.log?.({ route, ...facts }, undefined);
+  if (policy.log === "denied" && !isNotable(fields)) return host.log?.({ route, ...fields }, undefined);
   const line: LogLine = {
     toolgate: 1,
     time: new Date().toISOString(),
@@ -47,7 +47,7 @@ export function logRequest(
     caller: caller?.name ?? null,
     keyName: caller?.keyName ?? null,
     route,
-    ...facts,
+    ...fields,
   };
   for (const question of [line, ...(line.evaluations ?? [])]) question.barriers = barriersIn(indexed, question);
   if (host.log) host.log(line, textOf(line));
@@ -75,8 +75,8 @@ export function logInternalError(error: unknown, request?: Request): void {
   logError("internal_error", name, { requestId, stack: frames });
 }
 
-function isNotable(facts: Facts): boolean {
-  const { error, decision, listing, results, evaluations, approvedBy, removed, calls, attempts } = facts;
+function isNotable(fields: LogFields): boolean {
+  const { error, decision, listing, results, evaluations, approvedBy, removed, calls, attempts } = fields;
   if (error !== undefined || approvedBy !== undefined || (decision !== undefined && decision.reason !== "none"))
     return true;
   return Boolean(

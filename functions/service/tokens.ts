@@ -14,14 +14,14 @@ interface TokenHolder extends TokenEntry {
   readonly roles: string[];
 }
 
-/** The refusal of a valid token that would fit `rule` if it had the scope. */
+/** The refusal of a valid token that would fit `kind` if it had the scope. */
 export class InsufficientScope extends ToolgateError {
-  readonly rule: CompiledToken;
+  readonly kind: CompiledToken;
   readonly subject: string | undefined;
 
-  constructor(rule: CompiledToken, subject: string | undefined) {
+  constructor(kind: CompiledToken, subject: string | undefined) {
     super("insufficient_scope", "The token lacks the scope that WWW-Authenticate names. Sign in again.");
-    this.rule = rule;
+    this.kind = kind;
     this.subject = subject;
   }
 }
@@ -34,7 +34,7 @@ export function tokenVerifier(
   callers: readonly CompiledCaller[],
 ): (token: string, url: string) => Promise<TokenHolder> {
   const entries = tokenEntries(callers);
-  const sources = new Map(entries.map(({ rule: { jwks } }) => [jwks, keySource(jwks)]));
+  const sources = new Map(entries.map(({ kind: { jwks } }) => [jwks, keySource(jwks)]));
 
   async function verify(token: string, { issuer, jwks }: CompiledToken): Promise<void> {
     for (const age of KEY_AGES)
@@ -45,20 +45,20 @@ export function tokenVerifier(
   return async (token, url) => {
     // INVARIANT: the unverified claims only choose the keys. What they fit is told only after `verify`.
     const claims = claimsOf(token);
-    const isIssuer = ({ rule }: TokenEntry): boolean => claims.iss === rule.issuer;
+    const isIssuer = ({ kind }: TokenEntry): boolean => claims.iss === kind.issuer;
     const fitsButForScope = (entry: TokenEntry): boolean =>
       isIssuer(entry) &&
-      entry.rule.audience.some((value) => [claims.aud].flat().includes(value)) &&
-      entry.rule.claims.every(({ name, value }) => isScope(name) || has(claims, name, value));
-    const fitting = entries.filter((entry) => fitsButForScope(entry) && hasAll(claims, entry.rule.claims));
-    const asAdmin = fitting.find(({ rule }) => rule.adminClaims.length > 0 && hasAll(claims, rule.adminClaims));
+      entry.kind.audience.some((value) => [claims.aud].flat().includes(value)) &&
+      entry.kind.claims.every(({ name, value }) => isScope(name) || has(claims, name, value));
+    const fitting = entries.filter((entry) => fitsButForScope(entry) && hasAll(claims, entry.kind.claims));
+    const asAdmin = fitting.find(({ kind }) => kind.adminClaims.length > 0 && hasAll(claims, kind.adminClaims));
     const holder = asAdmin ?? fitting[0];
     const nearest = holder ?? [...entriesFor(callers, url), ...entries].find(fitsButForScope);
     const signer = nearest ?? entries.find(isIssuer);
-    if (signer) await verify(token, signer.rule);
+    if (signer) await verify(token, signer.kind);
 
     const subject = typeof claims.sub === "string" ? claims.sub : undefined;
-    if (nearest && !holder) throw new InsufficientScope(nearest.rule, subject);
+    if (nearest && !holder) throw new InsufficientScope(nearest.kind, subject);
     if (!holder || fitting.some(({ caller }) => caller !== holder.caller))
       throw invalid("fits no caller, or more than one");
     return {
@@ -67,7 +67,7 @@ export function tokenVerifier(
       admin: asAdmin !== undefined,
       // Only entries with the keys that have verified the token may give it a role.
       roles: fitting
-        .flatMap(({ rule }) => (rule.jwks === holder.rule.jwks ? (rule.roleClaims ?? []) : []))
+        .flatMap(({ kind }) => (kind.jwks === holder.kind.jwks ? (kind.roleClaims ?? []) : []))
         .flatMap(({ role, claims: wanted }) => (wanted.length > 0 && hasAll(claims, wanted) ? [role] : [])),
     };
   };

@@ -14,7 +14,7 @@ import { partEditor, soleTextOf } from "./parts.ts";
 import { editData, stripFields, stripText } from "./strip.ts";
 
 /** Where results are going, and in which form. */
-interface Destination extends Delivery {
+interface DeliveryWithKey extends Delivery {
   /** The fence's key. Without one, results are only stripped. */
   readonly key?: string | undefined;
 }
@@ -29,11 +29,11 @@ export interface Secured {
   readonly text?: string | undefined;
 }
 
-/** Secures results, in order. It throws `history_refused` where the destination takes all of them or none. */
-export function secure(results: readonly Result[], destination: Destination): Secured[] {
-  const { policy, key } = destination;
+/** Secures results, in order. It throws `history_refused` where the configuration takes all of them or none. */
+export function secure(results: readonly Result[], delivery: DeliveryWithKey): Secured[] {
+  const { policy, key } = delivery;
   const tools = sourcesOf(policy, results);
-  const outcomes = decideDeliveries(destination, tools, (index) => holdsOnlyDenial(policy, results[index] as Result));
+  const outcomes = decideDeliveries(delivery, tools, (index) => holdsOnlyDenial(policy, results[index] as Result));
   const editParts = partEditor();
 
   return results.map((result, index) => {

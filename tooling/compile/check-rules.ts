@@ -4,7 +4,7 @@ import { matchesStart } from "../../functions/gate/arguments/glob.ts";
 import { asDisksRead } from "../../functions/gate/arguments/matchers.ts";
 import { resolvePath } from "../../functions/gate/arguments/path.ts";
 import { selectsTool } from "../../functions/gate/rules.ts";
-import type { Entry } from "../../schemas/policy.ts";
+import type { SectionEntry } from "../../schemas/policy.ts";
 import type { Matchers } from "../../schemas/rules.ts";
 import { EFFECTS } from "../../schemas/vocabulary.ts";
 import type { LoadedCatalog } from "./catalog.ts";
@@ -20,7 +20,7 @@ const FOREIGN_GLOB = /\{.*,.*\}|\[.+\]|^!/;
 /** What no resolved path holds: `a//b`, `./a` or `a/..`. */
 const UNRESOLVED = /.\/\/|(?:^|\/)\.\/|[^./]\/\.\.(?:\/|$)/;
 
-type Rule = Defined<ValidParts<Entry<"rules">>>;
+type Rule = Defined<ValidParts<SectionEntry<"rules">>>;
 
 /** Checks every rule, and the argument names in the catalog's `destinations`. */
 export function checkRules(policy: Policy, catalog: LoadedCatalog, report: Report): void {

@@ -1,9 +1,9 @@
 /** Many YAML files to one policy. */
 import { quote } from "../../functions/error.ts";
 import {
-  type Entry,
   type PolicyFile,
   policyFileSchema,
+  type SectionEntry,
   type SectionName,
   type SettingName,
   sections,
@@ -21,7 +21,7 @@ export interface Defined<T> extends Member {
 
 /** The settings and entries of all files together, each with its place. */
 export type Policy = { [S in SettingName]?: Defined<PolicyFile[S]> } & {
-  [S in SectionName]: Map<string, Defined<ValidParts<Entry<S>>>>;
+  [S in SectionName]: Map<string, Defined<ValidParts<SectionEntry<S>>>>;
 };
 
 const SETTINGS = Object.keys(settings) as SettingName[];

@@ -5,7 +5,7 @@
  */
 import * as z from "zod";
 import { quote } from "../../functions/error.ts";
-import { reading } from "../../schemas/fields.ts";
+import { yamlHints } from "../../schemas/fields.ts";
 import type { Report } from "./diagnostic.ts";
 import { masked, type Place } from "./source.ts";
 import { didYouMean, looseForm, nearestIn } from "./words.ts";
@@ -47,7 +47,7 @@ export function readDocument<T>(schema: z.ZodType<T>, document: Node, report: Re
 }
 
 function read(schema: z.core.$ZodType, field: Field, report: Report): unknown {
-  const { exact, bare } = reading.get(schema) ?? {};
+  const { exact, bare } = yamlHints.get(schema) ?? {};
   if (bare && isBare(field.value))
     return report("missing-value", field.key, `${field.name} has no value, which could mean either thing.`, bare);
   if (schema instanceof z.ZodOptional)

@@ -1,5 +1,5 @@
 /** Counts what the log's lines say, in Prometheus's text format. INVARIANT: no label's value comes from a request. */
-import type { Heard } from "../../functions/service/host.ts";
+import type { RequestSummary } from "../../functions/service/host.ts";
 import type { Decision } from "../../schemas/replies.ts";
 import { ERROR_STATUS } from "../../schemas/vocabulary.ts";
 
@@ -36,7 +36,7 @@ export interface State {
 /** The metrics of one process. They outlive reloads. */
 export interface Metrics {
   /** `configurations` are those of the policy that wrote the line. */
-  countLine(line: Heard, configurations: ReadonlySet<string>): void;
+  countLine(line: RequestSummary, configurations: ReadonlySet<string>): void;
   countReload(succeeded: boolean): void;
   render(state: State): string;
 }

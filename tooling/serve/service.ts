@@ -5,7 +5,7 @@ import { ToolgateError } from "../../functions/error.ts";
 import { PLAYGROUND_ROUTES } from "../../functions/playground/routes.ts";
 import { errorResponse } from "../../functions/proxy/errors.ts";
 import type { Env } from "../../functions/service/context.ts";
-import type { Heard, OpenQuestion } from "../../functions/service/host.ts";
+import type { OpenQuestion, RequestSummary } from "../../functions/service/host.ts";
 import { problemResponse } from "../../functions/service/problem.ts";
 import { isEventStream } from "../../functions/upstream/events.ts";
 import type { CompiledPolicy } from "../../schemas/compiled.ts";
@@ -39,7 +39,7 @@ export function createService(first: CompiledPolicy, env: Env, log: Log, metrics
 
   function appFor(compiled: CompiledPolicy): { app: Worker; revision: string } {
     const configurations = new Set(compiled.configurations.map(({ name }) => name));
-    function hear(line: Heard, text: string | undefined): void {
+    function hear(line: RequestSummary, text: string | undefined): void {
       if (text !== undefined)
         log.write(isCut ? text.replace('"error":"client_left"', '"error":"server_stopped"') : text);
       metrics.countLine(line, configurations);

@@ -1,4 +1,4 @@
-import { type Condition, is, WAIVED_BY_OBSERVE } from "../condition.ts";
+import { type Condition, isOrIsNot, WAIVED_BY_OBSERVE } from "../condition.ts";
 
 /** The tool's class is at or below the ceiling of the worst zone that the configuration can reach. */
 export const ceiling: Condition<"ceiling"> = {
@@ -10,5 +10,5 @@ export const ceiling: Condition<"ceiling"> = {
   denial: (tool, reached) =>
     `The tool returns ${tool.dataClass} data, and this configuration can reach zone ${reached.zone}, whose ceiling is ${reached.ceiling}.`,
   detail: (tool, { configuration }, holds) =>
-    `${tool.dataClass} ${is(holds)} within ${configuration.ceiling}, the ceiling of zone ${configuration.zone}.`,
+    `${tool.dataClass} ${isOrIsNot(holds)} within ${configuration.ceiling}, the ceiling of zone ${configuration.zone}.`,
 };

@@ -1,4 +1,4 @@
-import { type Condition, is } from "../condition.ts";
+import { type Condition, isOrIsNot } from "../condition.ts";
 
 /** The configuration's `allowedGroups`, if it has any, list the tool's group. */
 export const groups: Condition<"groups"> = {
@@ -9,6 +9,6 @@ export const groups: Condition<"groups"> = {
   denial: (tool) => `Group ${tool.group} is not among this configuration's allowed groups.`,
   detail: (tool, { configuration }, holds) =>
     configuration.groups
-      ? `Group ${tool.group} ${is(holds)} in allowedGroups.`
+      ? `Group ${tool.group} ${isOrIsNot(holds)} in allowedGroups.`
       : "The configuration allows every group.",
 };

@@ -1,4 +1,4 @@
-import { type Condition, is } from "../condition.ts";
+import { type Condition, isOrIsNot } from "../condition.ts";
 
 /** The user is an admin, if the tool needs one. */
 export const permitted: Condition<"permitted"> = {
@@ -8,5 +8,5 @@ export const permitted: Condition<"permitted"> = {
   holds: (tool, { admin }) => admin || !tool.requiresAdmin,
   denial: () => "The tool needs an admin user.",
   detail: (tool, _, holds) =>
-    tool.requiresAdmin ? `The tool needs an admin, and the user ${is(holds)} one.` : "The tool needs no admin.",
+    tool.requiresAdmin ? `The tool needs an admin, and the user ${isOrIsNot(holds)} one.` : "The tool needs no admin.",
 };

@@ -1,4 +1,4 @@
-import { type Condition, is } from "../condition.ts";
+import { type Condition, isOrIsNot } from "../condition.ts";
 
 /** The user's role grants the tool, if the policy has roles. Being an admin grants nothing. */
 export const role: Condition<"role"> = {
@@ -7,5 +7,5 @@ export const role: Condition<"role"> = {
   questions: ["offer", "call"],
   holds: (tool, { role }) => role === undefined || role.groups.has(tool.group) || role.tools.has(tool.name),
   denial: () => "None of the user's roles grants the tool.",
-  detail: (_, { role }, holds) => role && `The tool ${is(holds)} granted by role ${role.name}.`,
+  detail: (_, { role }, holds) => role && `The tool ${isOrIsNot(holds)} granted by role ${role.name}.`,
 };

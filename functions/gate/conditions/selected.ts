@@ -1,4 +1,4 @@
-import { type Condition, is } from "../condition.ts";
+import { type Condition, isOrIsNot } from "../condition.ts";
 
 /** The request's `selection`, if it has one, lists the tool. */
 export const selected: Condition<"selected"> = {
@@ -7,5 +7,5 @@ export const selected: Condition<"selected"> = {
   questions: ["offer", "call"],
   holds: (tool, { selection }) => selection === undefined || selection.has(tool.name),
   denial: () => "The tool is not in this run's selection.",
-  detail: (_, { selection }, holds) => selection && `The tool ${is(holds)} in the run's selection.`,
+  detail: (_, { selection }, holds) => selection && `The tool ${isOrIsNot(holds)} in the run's selection.`,
 };

@@ -1,4 +1,4 @@
-import { type Condition, is } from "../condition.ts";
+import { type Condition, isOrIsNot } from "../condition.ts";
 
 /** One of the configuration's skills lists the tool, if any of them has a list. */
 export const skills: Condition<"skills"> = {
@@ -9,5 +9,5 @@ export const skills: Condition<"skills"> = {
     skillLists.length === 0 || skillLists.some((list) => list.has(tool.name)),
   denial: () => "None of this configuration's skills lists the tool.",
   detail: (_, { configuration: { skillLists } }, holds) =>
-    skillLists.length > 0 ? `The tool ${is(holds)} in a skill's list.` : "No skill restricts the configuration.",
+    skillLists.length > 0 ? `The tool ${isOrIsNot(holds)} in a skill's list.` : "No skill restricts the configuration.",
 };
