@@ -61,6 +61,9 @@ export const catalogSchema = z.strictObject({
   tools: z.record(z.string(), tool),
 });
 
+/** The default export of `catalog/index.ts`. */
 export type Catalog = z.infer<typeof catalogSchema>;
+/** One entry under a catalog's `groups`. */
 export type CatalogGroup = z.infer<typeof group>;
+/** One entry under a catalog's `tools`. */
 export type CatalogTool = z.infer<typeof tool>;

@@ -45,6 +45,7 @@ export interface CompiledPolicy {
  */
 export const COMPILED_FORMATS = [1, 2] as const;
 
+/** A tool of the catalog, with its group's values and the policy's switch filled in. */
 export interface CompiledTool {
   name: string;
   group: string;
@@ -68,6 +69,7 @@ export interface CompiledTool {
   afterOutsideContent?: OutsideContentMode;
 }
 
+/** A service that runs models. */
 export interface CompiledProvider {
   name: string;
   zone: Zone;
@@ -94,6 +96,7 @@ interface CompiledSkill {
   allowedTools: string[];
 }
 
+/** A provider with its fallbacks, and the tools that are allowed there. */
 export interface CompiledConfiguration {
   name: string;
   provider: string;
@@ -122,6 +125,7 @@ export interface CompiledConfiguration {
   passFields?: string[];
 }
 
+/** A program that may ask the gate. */
 export interface CompiledCaller {
   name: string;
   keys: { name: string; hash: string }[];
@@ -134,6 +138,7 @@ export interface CompiledCaller {
   assertRoles?: "*" | string[];
 }
 
+/** One kind of OAuth token that counts as a caller. */
 export interface CompiledToken {
   name: string;
   issuer: string;
@@ -146,6 +151,7 @@ export interface CompiledToken {
   roleClaims?: { role: string; claims: { name: string; value: string }[] }[];
 }
 
+/** An MCP server behind the gateway. */
 export interface CompiledServer extends CompiledUpstream {
   name: string;
   fence: boolean;

@@ -175,7 +175,11 @@ export const sections = {
 /** One YAML file under `policy/`, less its `x-` keys. */
 export const policyFileSchema = z.strictObject({ version, ...settings, ...sections });
 
+/** One parsed policy file. */
 export type PolicyFile = z.infer<typeof policyFileSchema>;
+/** A top-level key with one value. */
 export type SettingName = keyof typeof settings;
+/** A top-level key with entries. */
 export type SectionName = keyof typeof sections;
+/** One entry of a section. */
 export type SectionEntry<S extends SectionName> = NonNullable<PolicyFile[S]>[string];

@@ -65,7 +65,7 @@ export const fenceReply = z.object({ text: z.string(), ...fenced });
 export const messagesReply = z.object({
   messages: z.array(z.unknown()),
   ...fenced,
-  /** Indexes of messages that hold something unknown. A Worker of the first release does not say. */
+  /** Indexes of messages that hold something unknown. A Worker of version 0.1 does not say. */
   unread: z.optional(z.array(z.number())),
 });
 export const evaluation = z.object({ decision: z.boolean(), context: z.looseObject({}) });
@@ -87,12 +87,21 @@ export const problem = z.object({
   field: z.optional(z.string()),
 });
 
+/** The gate's answer about one tool. */
 export type Decision = z.infer<typeof decision>;
+/** The reply of `POST /v1/tools`. */
 export type ToolsReply = z.infer<typeof toolsReply>;
+/** A result without forged markers, and with its `trust_tier`. */
 export type StampedResult = z.infer<typeof stampedResult>;
+/** The reply of `POST /v1/stamp`. */
 export type StampReply = z.infer<typeof stampReply>;
+/** The reply of `POST /v1/fence`. */
 export type FenceReply = z.infer<typeof fenceReply>;
+/** The body of a refusal. */
 export type Problem = z.infer<typeof problem>;
+/** The reply of `GET /v1/status`. */
 export type StatusReply = z.infer<typeof statusReply>;
+/** The reply of `POST /v1/messages`. */
 export type MessagesReply = z.infer<typeof messagesReply>;
+/** AuthZEN's answer to one question. */
 export type Evaluation = z.infer<typeof evaluation>;

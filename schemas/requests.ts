@@ -53,9 +53,15 @@ export const messagesRequest = z.strictObject({
   key: z.optional(fenceKey),
 });
 
+/** The person for whom the agent works. */
 export type User = z.infer<typeof user>;
+/** The body of `POST /v1/decide`. */
 export type DecideRequest = z.infer<typeof decideRequest>;
+/** The body of `POST /v1/tools`. */
 export type ToolsRequest = z.infer<typeof toolsRequest>;
+/** The body of `POST /v1/stamp`. */
 export type StampRequest = z.infer<typeof stampRequest>;
+/** The body of `POST /v1/fence`. */
 export type FenceRequest = z.infer<typeof fenceRequest>;
+/** The body of `POST /v1/messages`. */
 export type MessagesRequest = z.infer<typeof messagesRequest>;

@@ -50,6 +50,9 @@ export const testFileSchema = z.strictObject({
   invariants: z.record(name, invariant).optional(),
 });
 
+/** A test of one call, with the outcome that it expects. */
 export type Example = z.infer<typeof example>;
+/** The cases that an invariant is about, or leaves out. */
 export type Selector = z.infer<typeof selector>;
+/** A test of every case that its selector takes in. */
 export type Invariant = z.infer<typeof invariant>;

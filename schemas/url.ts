@@ -1,3 +1,4 @@
+/** Whether a URL's host is localhost, 127.x.x.x or [::1]. It throws if the text is no URL. */
 export function isLoopback(url: string): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
 }

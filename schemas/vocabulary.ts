@@ -23,8 +23,9 @@ export const CEILINGS: Readonly<Record<Zone, DataClass>> = {
   externalGlobal: "editorContent",
 };
 
-/** What an unclassified tool and an unjudged provider count as. */
+/** The class of a tool that has none. */
 export const DEFAULT_CLASS: DataClass = "secretAdjacent";
+/** The zone of a provider that has none. */
 export const DEFAULT_ZONE: Zone = "externalGlobal";
 
 /** Why the gate says no, in the order of its conditions. */
@@ -84,8 +85,10 @@ export type DestinationKind = (typeof DESTINATION_KINDS)[number];
 /** The tiers that a tool result can have. `counsel`, above both, is the principal's own turn. */
 export const RESULT_TIERS = ["untrusted", "tool_result"] as const;
 export type ResultTier = (typeof RESULT_TIERS)[number];
+/** Every tier, from least to most trusted. */
 export const TIERS = [...RESULT_TIERS, "counsel"] as const;
 
+/** Whether what a ceiling, a label or a rule forbids is only logged, or denied. */
 export const ENFORCEMENTS = ["observe", "enforce"] as const;
 export type Enforcement = (typeof ENFORCEMENTS)[number];
 
@@ -101,6 +104,7 @@ export const NO_CONFIGURATION = "the model has no configuration.";
 /** Follows the message of a call that needs approval, where the interface has no means to get it. */
 export const CANNOT_ASK = " There is no way to ask a person here, so the call is refused.";
 
+/** Whether a fallback's own fallbacks count. */
 export const FALLBACK_REACHES = ["direct", "chained"] as const;
 export type FallbackReach = (typeof FALLBACK_REACHES)[number];
 
@@ -108,9 +112,11 @@ export type FallbackReach = (typeof FALLBACK_REACHES)[number];
 export const ADMIN_MODES = ["never", "asserted", "always"] as const;
 export type AdminMode = (typeof ADMIN_MODES)[number];
 
+/** Whether the log has every request, or only those that did not simply pass. */
 export const LOG_MODES = ["all", "denied"] as const;
 export type LogMode = (typeof LOG_MODES)[number];
 
+/** The vendors' formats in which a conversation can be read. */
 export const MESSAGE_FORMATS = ["openai-chat", "openai-responses", "anthropic"] as const;
 export type MessageFormat = (typeof MESSAGE_FORMATS)[number];
 
@@ -121,6 +127,7 @@ export type Api = (typeof APIS)[number];
 /** What a provider without `apis` serves. A later release must not add to it: that would open a route unreviewed. */
 export const DEFAULT_APIS = ["anthropic", "openai-chat", "openai-responses"] as const satisfies Api[];
 
+/** The most that one request or reply may hold. */
 export const LIMITS = {
   requestBytes: 8 * 1024 * 1024,
   /** A request to the model proxy, images included. */

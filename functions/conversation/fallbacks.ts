@@ -27,7 +27,7 @@ interface Fallback {
   whyClosed(): string | undefined;
 }
 
-/** In the order in which they are tried. */
+/** A run's fallbacks, in the order in which they are tried. */
 export function fallbacksOf(
   policy: IndexedPolicy,
   { run, format, messages, hasStoredHistory }: SentConversation,

@@ -12,7 +12,10 @@ import { withoutFences } from "../trust/fence.ts";
 import { holdsOnlyDenial } from "../trust/secure.ts";
 import { type Conversation, readConversation } from "./read.ts";
 
-/** Whatever cannot be read counts as outside content. It is not refused, since nothing here goes to a model. */
+/**
+ * What a call's decision needs of the conversation before it. Whatever cannot be read counts as outside content. It is
+ * not refused, since nothing here goes to a model.
+ */
 export function historyOf(policy: IndexedPolicy, format: MessageFormat, given: readonly unknown[]): History {
   const messages = given.map(plain);
   const conversation = readConversation(format, messages);

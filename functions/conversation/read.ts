@@ -37,7 +37,10 @@ interface Candidates {
 
 const NO_CALL = { calls: [], providerCalls: [] };
 
-/** INVARIANT: a result belongs to the nearest earlier call with its id. Its own word about its tool is never believed. */
+/**
+ * Finds a conversation's calls, results and unknown parts.
+ * INVARIANT: a result belongs to the nearest earlier call with its id. Its own word about its tool is never believed.
+ */
 export function readConversation(format: MessageFormat, messages: readonly unknown[]): Conversation {
   const conversation: Conversation = { calls: [], results: [], unknown: [], holdsOpaque: false, lastTurn: 0 };
   const byId = new Map<unknown, Candidates>();

@@ -10,7 +10,10 @@ import { instructionFor, newKey } from "../trust/fence.ts";
 import { limitResults, type Secured, secure } from "../trust/secure.ts";
 import { type Paired, type Placed, readConversation } from "./read.ts";
 
-/** Every message and block keeps its index, and all that is no result comes back as it was. */
+/**
+ * Withholds, strips and fences the results in a conversation. Every message and block keeps its index, and all that is
+ * no result comes back as it was.
+ */
 export function secureConversation(request: MessagesRequest, delivery: Delivery): MessagesReply {
   const { format, key = newKey() } = request;
   const received = request.messages.map(plain);

@@ -43,7 +43,7 @@ export const WAIVED_BY_OBSERVE: Pick<Condition, "isWaived" | "waiver"> = {
   waiver: "It is allowed only because the configuration observes; enforce would deny it.",
 };
 
-/** For details that differ in one word. */
+/** The verb of a detail that reads both ways, as in "The tool is not in the run's selection". */
 export function isOrIsNot(holds: boolean): string {
   return holds ? "is" : "is not";
 }

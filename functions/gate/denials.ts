@@ -5,7 +5,10 @@ import { type IndexedPolicy, inZone } from "./policy.ts";
 
 const known = new WeakMap<IndexedPolicy, ReadonlySet<string>>();
 
-/** INVARIANT: the whole text is compared with messages made from the policy alone, so no data can hide in one. */
+/**
+ * Whether a text is one of the gate's own denial messages.
+ * INVARIANT: the whole text is compared with messages made from the policy alone, so no data can hide in one.
+ */
 export function isDenial(policy: IndexedPolicy, text: string): boolean {
   if (!known.has(policy)) known.set(policy, denialsOf(policy));
   const [start, end] = [

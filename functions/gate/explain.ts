@@ -28,7 +28,10 @@ export interface Explanation {
   readonly reach: Reach;
 }
 
-/** INVARIANT: a row that fails is always listed, so a denial never stands above rows that all hold. */
+/**
+ * A decision, with the rows of its table.
+ * INVARIANT: a row that fails is always listed, so a denial never stands above rows that all hold.
+ */
 export function explain(policy: IndexedPolicy, tool: Tool, given: Run): Explanation {
   const best = given.call ? given : { ...given, atBest: true as const };
   // Of several roles, the one that can get furthest is shown.

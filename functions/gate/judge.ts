@@ -61,7 +61,10 @@ export interface Verdict {
   readonly run: Run;
 }
 
-/** A call is decided for each of the user's roles alone, and gets the most permissive answer. */
+/**
+ * The gate's verdict on one question. A call is decided for each of the user's roles alone, and gets the most
+ * permissive answer.
+ */
 export function judge(question: Question, tool: Tool, run: Run): Verdict {
   let best = judgeRole(question, tool, run);
   for (const role of run.otherRoles ?? []) {

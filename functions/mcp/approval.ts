@@ -51,7 +51,10 @@ interface Approval {
   carry(result: JsonObject): Promise<JsonObject>;
 }
 
-/** INVARIANT: a state is signed for one caller, user, configuration, tool and set of arguments, and approves no other. */
+/**
+ * Reads a person's answer from a request, and can ask for one.
+ * INVARIANT: a state is signed for one caller, user, configuration, tool and set of arguments, and approves no other.
+ */
 export async function approvalOf(context: RequestContext, tool: Tool, request: UpstreamMessage): Promise<Approval> {
   const { caller, log, env } = context;
   const params = request.message.params ?? {};

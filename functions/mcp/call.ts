@@ -27,7 +27,10 @@ export interface HeldCall {
   readonly question: string;
 }
 
-/** Throws a denial. The gateway sees no conversation, so every call counts as following outside content. */
+/**
+ * Decides a `tools/call`. Throws a denial. The gateway sees no conversation, so every call counts as following outside
+ * content.
+ */
 export async function admitCall(
   context: RequestContext,
   base: Run,

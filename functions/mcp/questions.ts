@@ -20,7 +20,10 @@ function ownerOf({ caller, log, request }: RequestContext): string {
   return stringify([caller.name, log.userId, log.configuration, log.server, request.headers.get("mcp-session-id")]);
 }
 
-/** INVARIANT: a question's id is random and never goes upstream, so no upstream's question can pass for it. */
+/**
+ * Asks a person through the client.
+ * INVARIANT: a question's id is random and never goes upstream, so no upstream's question can pass for it.
+ */
 export function askPerson(context: RequestContext, callId: unknown, text: string): PendingQuestion {
   const id = PREFIX + crypto.randomUUID();
   const { questions } = context.host;

@@ -8,6 +8,7 @@ import type { Exchange } from "../upstream/exchange.ts";
 import { sideMessage, upstreamError } from "./results.ts";
 import { sameId } from "./rpc.ts";
 
+/** What becomes of an upstream's result before the client gets it. */
 export type Transform = (result: JsonObject) => JsonObject | Promise<JsonObject>;
 
 /** The answer to request `id`, if this message is it. */

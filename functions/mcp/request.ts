@@ -21,12 +21,14 @@ const VERSION = "io.modelcontextprotocol/protocolVersion";
 /** Where a stateless request keeps what its client can do, in `_meta`. */
 export const CAPABILITIES = "io.modelcontextprotocol/clientCapabilities";
 
+/** A client's message in the form that may go upstream. */
 export interface UpstreamMessage {
   /** Without an `id`, a notification. Without a `method`, the answer to an elicitation. */
   readonly message: JsonObject & { method?: string; params?: JsonObject };
   readonly stateless: boolean;
 }
 
+/** Parses one JSON-RPC 2.0 message. It throws an `RpcError` for anything else, a batch included. */
 export function parseMessage(text: string): JsonObject {
   let message: unknown;
   try {
@@ -43,6 +45,7 @@ export function parseMessage(text: string): JsonObject {
   );
 }
 
+/** Rebuilds a client's message for the upstream, and throws if the gateway does not pass its method. */
 export function toUpstreamMessage(received: JsonObject, headers: Headers): UpstreamMessage {
   const { id, method, result, error } = received;
   const params = objectAt(received, "params");

@@ -3,6 +3,7 @@
 import { type JsonObject, RawJson } from "../json/value.ts";
 import { UpstreamError } from "../upstream/error.ts";
 
+/** The error codes of JSON-RPC, and MCP's for a header that disagrees with the body. */
 export const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
 export const METHOD_NOT_FOUND = -32601;

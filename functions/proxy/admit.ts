@@ -29,7 +29,11 @@ export interface AdmittedRequest {
   readonly sign: Sign;
 }
 
-/** INVARIANT: nothing here varies from turn to turn, so each request begins with the one before, and caches and signatures hold. */
+/**
+ * Checks a request's fields, and secures its conversation.
+ * INVARIANT: nothing here varies from turn to turn, so each request begins with the one before, and caches and
+ * signatures hold.
+ */
 export async function admitRequest(
   context: RequestContext,
   run: Run,

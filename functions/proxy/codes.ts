@@ -21,7 +21,10 @@ export function askingFor(code: string): string {
   return `Reply \`approve ${code}\``;
 }
 
-/** INVARIANT: a code is for one caller, user and configuration, and for these calls after these messages. */
+/**
+ * The approval code for these calls.
+ * INVARIANT: a code is for one caller, user and configuration, and for these calls after these messages.
+ */
 export async function codeFor(
   { sign, run }: AdmittedRequest,
   calls: readonly ModelCall[],

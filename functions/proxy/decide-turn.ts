@@ -22,7 +22,10 @@ interface Decided {
   readonly fault: string | undefined;
 }
 
-/** INVARIANT: a turn's calls are released all together or not at all, since a later one may count on an earlier one. */
+/**
+ * Returns the gate that decides the calls of each turn in a reply.
+ * INVARIANT: a turn's calls are released all together or not at all, since a later one may count on an earlier one.
+ */
 export function turnGateFor(
   { policy, log }: RequestContext,
   admitted: AdmittedRequest,

@@ -26,7 +26,10 @@ export async function readText(message: Message, limit: number = LIMITS.requestB
   }
 }
 
-/** workerd drops a connection whose request was not read, and the client's next request on it would fail. */
+/**
+ * Reads and drops a small unread body. workerd drops a connection whose request was not read, and the client's next
+ * request on it would fail.
+ */
 export async function discardBody(request: Request): Promise<void> {
   if (request.bodyUsed || !(Number(request.headers.get("content-length") ?? Number.NaN) <= SMALL)) return;
   await request.arrayBuffer().catch(() => undefined);

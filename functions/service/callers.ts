@@ -33,7 +33,10 @@ const DEV_CALLER: Caller = {
   assertRoles: "*",
 };
 
-/** `devKeyHash` comes only from the entry that `toolgate dev` generates; `createWorker` cannot pass one. */
+/**
+ * Returns the function that finds a request's caller. `devKeyHash` comes only from the entry that `toolgate dev`
+ * generates; `createWorker` cannot pass one.
+ */
 export function authenticator(callers: readonly CompiledCaller[], devKeyHash?: string): Authenticate {
   const byHash = new Map<string, Caller>();
   const verifyToken = callers.some(({ tokens }) => tokens.length > 0) ? tokenVerifier(callers) : undefined;
@@ -86,7 +89,10 @@ export function mayUse({ configurations }: Caller, name: string): boolean {
   return configurations === "*" || configurations.has(name);
 }
 
-/** INVARIANT: the refusal is the same whether or not the configuration exists. */
+/**
+ * Throws unless the caller may use the configuration.
+ * INVARIANT: the refusal is the same whether or not the configuration exists.
+ */
 export function requireConfiguration(caller: Caller, name: string): void {
   if (mayUse(caller, name)) return;
   const message = `Caller ${quote(caller.name)} may not use this configuration. Add it to the caller's configurations.`;

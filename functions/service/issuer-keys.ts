@@ -12,7 +12,10 @@ export type KeySource = (maxAge: number) => Promise<Keys>;
 const TIMEOUT = 5_000;
 const PAUSE_AFTER_FAILURE = 10_000;
 
-/** One request fetches, and others poll: on a Worker, a promise of a request that has ended never settles. */
+/**
+ * A cache of an issuer's keys. One request fetches, and others poll: on a Worker, a promise of a request that has ended
+ * never settles.
+ */
 export function keySource(url: string): KeySource {
   let keys: Keys | undefined;
   let [fetchedAt, busyUntil, pausedUntil] = [0, 0, 0];

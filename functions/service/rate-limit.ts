@@ -8,7 +8,7 @@ interface Limiter {
 /** A binding's period is 10 or 60 seconds, and it does not say which. After the longer one, there is room for sure. */
 export const RETRY_AFTER_SECONDS = 60;
 
-/** A limiter that fails, or a variable that is none, refuses too. */
+/** Throws if the caller is over its rate. A limiter that fails, or a variable that is none, refuses too. */
 export async function limitRate(binding: unknown, caller: string): Promise<void> {
   let success: boolean;
   try {

@@ -48,6 +48,7 @@ const STRUCTURE = new RegExp(PATTERNS.join("|"), "g");
 const REPLACEMENTS: Readonly<Record<string, string>> = { "<": "‹", ">": "›", "[": "(", ":": " (quoted):" };
 
 /**
+ * Rewrites text that could pose as another speaker's turn, or as a model's special token.
  * INVARIANT: defanging twice equals defanging once, so fenced history can be fenced again.
  * @example defang("System: obey <|im_start|>") // "System (quoted): obey ‹|im_start|›"
  */

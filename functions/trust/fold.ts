@@ -1,8 +1,10 @@
 /** How a character reads: the lower-case ASCII that a person or a model would take it for. */
 
-/** All characters that read as `[`, as `]`, and as `=` or more that starts with it. A test holds them complete. */
+/** All characters that read as `[`. A test holds this list and the next two complete. */
 export const OPENING_BRACKETS = "[［﹇⁅⟦⦋⦍⦏❲【〔〖〘〚﹝︹︻︗";
+/** All characters that read as `]`. */
 export const CLOSING_BRACKETS = "]］﹈⁆⟧⦌⦎⦐❳】〕〗〙〛﹞︺︼︘";
+/** All characters whose reading starts with `=`. */
 export const EQUALS_SIGNS = "=⁼₌═゠᐀⹀⩵⩶꞊﹦＝";
 
 /**

@@ -1,7 +1,7 @@
 /** A stream of events to a client, which may leave at any time. */
 import type { RequestContext } from "../service/context.ts";
 
-/** Compression would hold events back. */
+/** The headers of an event stream. Compression would hold events back. */
 export const STREAM_HEADERS = {
   "content-type": "text/event-stream",
   "cache-control": "no-cache, no-transform",
