@@ -1,6 +1,6 @@
 /** The HTTP server: its origin, its connections, and how it stops. */
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import { type AddressInfo, Server, type Socket } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf } from "../compile/words.ts";
@@ -12,11 +12,8 @@ const KEEP_ALIVE_MILLISECONDS = 75_000;
 /** The start of a request target such as `http://host/path`, which names an origin of its own. */
 const ORIGIN_IN_TARGET = /^https?:\/\/[^/]*\/?/;
 
-/** Answers a request. `outgoing` is there to hang up with. */
-export type Answer = (
-  request: Request,
-  outgoing: { destroy(): void; once(event: "close", hear: () => void): void },
-) => Promise<Response>;
+/** Answers a request. `outgoing` is there to hang up with, or to write a stream to. */
+export type Answer = (request: Request, outgoing: ServerResponse) => Promise<Response>;
 
 /** A server that is listening. */
 export interface Listener {
@@ -29,7 +26,7 @@ export interface Listener {
 
 /** With an `origin`, every request is taken to have been sent there, whatever it says itself. */
 export async function listen(answer: Answer, host: string, port: number, origin?: string): Promise<Listener> {
-  const handle = getRequestListener((request, { outgoing }) => answer(request, outgoing));
+  const handle = getRequestListener((request, { outgoing }) => answer(request, outgoing as ServerResponse));
   const connections = new Map<Socket, { replies: number }>();
   let isDraining = false;
 

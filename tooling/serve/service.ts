@@ -1,5 +1,5 @@
 /** The app with what a process adds to it: a policy that can be replaced, a log that can fail, and metrics. */
-import { setImmediate } from "node:timers/promises";
+import type { ServerResponse } from "node:http";
 import { createApp, type Worker } from "../../functions/app.ts";
 import { ToolgateError } from "../../functions/error.ts";
 import { PLAYGROUND_ROUTES } from "../../functions/playground/routes.ts";
@@ -13,6 +13,7 @@ import type { Answer } from "./listen.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import { send } from "./send.ts";
+import { writeWhileLogged } from "./stream.ts";
 
 /** A URL such as `http://host/metrics?x=1`. */
 const METRICS_URL = /^https?:\/\/[^/]*\/metrics(\?|$)/;
@@ -32,7 +33,7 @@ export interface Service {
 
 export function createService(first: CompiledPolicy, env: Env, log: Log, metrics: Metrics): Service {
   const questions = new Map<string, OpenQuestion>();
-  const listeners = new Set<Parameters<Answer>[1]>();
+  const listeners = new Set<ServerResponse>();
   let isCut = false;
   let unfinished = 0;
   let current = appFor(first);
@@ -90,7 +91,7 @@ export function createService(first: CompiledPolicy, env: Env, log: Log, metrics
       outgoing.once("close", () => listeners.delete(outgoing));
     }
     if (!mayLogLater || !isEventStream(response)) return response;
-    return whileLogged(response, () => log.failures() > failures, outgoing);
+    return writeWhileLogged(response, outgoing, () => log.failures() > failures);
   };
 
   function dropQuestions(): void {
@@ -120,29 +121,4 @@ function unlogged({ url }: Request, revision: string): Response {
   const refuse = new URL(url).pathname.startsWith("/llm/") ? errorResponse : problemResponse;
   const message = "toolgate cannot write its log, so it answers nothing. Its standard error says why.";
   return refuse(new ToolgateError("unavailable", message), revision);
-}
-
-/**
- * A stream's line is written as soon as its last piece is taken, and that piece holds the model's calls.
- * So each piece waits for one turn of the event loop, and goes out only if no line has failed by then.
- */
-function whileLogged(response: Response, hasFailed: () => boolean, outgoing: Parameters<Answer>[1]): Response {
-  const reader = (response.body as ReadableStream<Uint8Array>).getReader();
-  let isCancelled = false;
-  const source: UnderlyingDefaultSource<Uint8Array> = {
-    async pull(controller) {
-      const { value } = await reader.read();
-      await setImmediate();
-      if (isCancelled) return;
-      if (hasFailed()) outgoing.destroy();
-      else if (value) controller.enqueue(value);
-      else controller.close();
-    },
-    cancel(reason) {
-      isCancelled = true;
-      return reader.cancel(reason);
-    },
-  };
-  const { status, headers } = response;
-  return new Response(new ReadableStream(source, { highWaterMark: 0 }), { status, headers });
 }

@@ -67,9 +67,9 @@ function stream(gate: TurnGate): StreamFilter {
     choice.finish = given.finish_reason || choice.finish;
     choice.hasText ||= Boolean(delta.content);
     choice.hasCitations ||= cites(chunk, delta);
-    const rest = { ...(isFirst && { role: "assistant" }), ...withoutCalls(delta) };
+    const rest = isFirst ? { role: "assistant", ...withoutCalls(delta) } : withoutCalls(delta);
     const isEmpty = (pieces.length > 0 || given.finish_reason) && !Object.values(rest).some(Boolean);
-    return isEmpty ? [] : [{ ...withoutCalls(given), index, delta: rest, finish_reason: null }];
+    return isEmpty ? [] : [withoutCalls(given, { index, delta: rest, finish_reason: null })];
   }
 
   return {
@@ -82,7 +82,7 @@ function stream(gate: TurnGate): StreamFilter {
       const left = given.flatMap((choice) => passed(chunk, choice));
       // Clients expect the usage last.
       const isHeld = left.length === 0 && (given.length > 0 || chunk.usage);
-      return isHeld ? [] : [{ ...chunk, choices: left, usage: undefined }];
+      return isHeld ? [] : [Object.assign(chunk, { choices: left, usage: undefined })];
     },
     isOver: () => false,
     async end(sawDone) {
@@ -125,8 +125,8 @@ async function settle(
 /** Where a client may look for calls. Some merge a chunk's `message` into their own, and some JSON readers ignore case. */
 const MAY_HOLD_CALLS = /^(tool_calls|function_call|message|delta|__proto__)$/iu;
 
-function withoutCalls(value: JsonObject): JsonObject {
-  return copyOf(value, {}, (field) => !MAY_HOLD_CALLS.test(field));
+function withoutCalls(value: JsonObject, changes: JsonObject = {}): JsonObject {
+  return copyOf(value, changes, (field) => !MAY_HOLD_CALLS.test(field));
 }
 
 function cites({ citations }: JsonObject, { annotations, executed_tools, context }: JsonObject): boolean {
