@@ -1,13 +1,14 @@
 import { defineConfig } from "vitest/config";
+import { tests } from "./areas.mjs";
+import { warmPool } from "./warm-pool.ts";
 
-// Only quick tests that run the sources in process. Stryker starts them afresh for every change that it makes.
 export default defineConfig({
+  plugins: [warmPool],
   test: {
-    include: [
-      "test/functions/gate/{conditions,deliver}.test.ts",
-      "test/functions/conversation/read.test.ts",
-      "test/functions/service/callers.test.ts",
-      "test/functions/trust/{disguises,defang,secure}.test.ts",
-    ],
+    include: tests,
+    isolate: false,
+    setupFiles: ["test/mutation/reload.ts", "test/support/setup.ts", "test/mutation/setup.ts"],
+    testTimeout: 8_000,
+    env: { FUZZ_RUNS: "10" },
   },
 });
