@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { emptyFolder, toolgate, writeFiles } from "../support/project.ts";
 
 test("the quick start's policy checks cleanly in a new repository, and passes its tests", async () => {
-  const [, indented] = readFileSync("docs/hosting.md", "utf8").match(/^ {3}```yaml\n(.*?)^ {3}```$/ms);
+  const [, indented] = readFileSync("docs/quick-start.md", "utf8").match(/^ {3}```yaml\n(.*?)^ {3}```$/ms);
   const root = emptyFolder();
   await toolgate(".", "init", root);
   const { hash } = (await toolgate(root, "key", "--format", "json")).json();
