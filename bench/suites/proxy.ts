@@ -88,7 +88,7 @@ function codingRequest(): object {
     model: "desk",
     tools: ["read", ...TOOLS].map((name) => ({ type: "function", function: { name, description, parameters } })),
     messages: [
-      { role: "system", content: ordinaryText(9_000) },
+      { role: "system", content: ordinaryText(10_000) },
       { role: "user", content: "Why does the build fail?" },
       ...sourceFiles(2).flatMap((text, id) => readOf(text, `${id}`)),
     ],

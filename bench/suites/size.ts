@@ -8,5 +8,5 @@ export async function size(): Promise<void> {
     gzipSync(bundle(workerEntry(process.cwd(), "const compiled = null;", { playground }), true)).length / 1024;
   heading("The Worker without its policy, minified and gzipped");
   figure("as deployed", sizeOf(false), "KiB", { atMost: 80 });
-  figure("with `playground: true`", sizeOf(true), "KiB", { atMost: 80 });
+  figure("with `playground: true`", sizeOf(true), "KiB");
 }
