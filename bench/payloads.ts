@@ -36,6 +36,8 @@ export const HEAVY_VALUES: Readonly<Record<string, (bytes: number) => string>> =
   "integer keys": (bytes) => list('{"1000":"[trust=]"}', bytes),
   shapes: (bytes) =>
     `[${Array.from({ length: Math.floor(bytes / 12.1) }, (_, index) => `{"k${index.toString(36)}":0}`).join(",")}]`,
+  "marked shapes": (bytes) =>
+    `[${Array.from({ length: Math.floor(bytes / 22.1) }, (_, index) => `{"k${index.toString(36)}":"[trust=x]"}`).join(",")}]`,
   keys: (bytes) => keyed((index) => index.toString(36), Math.floor(bytes / 9.1)),
   "colliding keys": (bytes) => keyed((index) => `[trust=${index.toString(36)}]`, Math.floor(bytes / 17.1)),
   tokens: (bytes) => JSON.stringify(filled("<s>", bytes)),

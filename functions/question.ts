@@ -2,6 +2,7 @@
 import type { Decision } from "../schemas/replies.ts";
 import { escaped } from "./error.ts";
 import { stringify } from "./json/stringify.ts";
+import { replaceEach } from "./trust/replace.ts";
 
 /** Controls, line separators, and what is invisible or reorders text. */
 const HIDDEN = /[\p{Cc}\p{Cf}\p{DI}\p{Zl}\p{Zp}]/gu;
@@ -18,5 +19,5 @@ export function questionFor({ tool, message }: Pick<Decision, "tool" | "message"
 
 /** A text as one line, with an escape in place of each character that a reader would not see. */
 export function visible(text: string): string {
-  return text.replace(HIDDEN, (found) => found.split("").map(escaped).join(""));
+  return replaceEach(text, HIDDEN, (found) => found.split("").map(escaped).join(""));
 }

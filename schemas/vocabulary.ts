@@ -142,6 +142,8 @@ export const LIMITS = {
   callCharacters: 4 * 1024 * 1024,
   nesting: 256,
   results: 10_000,
+  /** Messages in one conversation, together with their parts and calls. */
+  conversationItems: 100_000,
   /** Parts, such as text blocks, in the results of one request. */
   parts: 50_000,
   /** Texts in those parts, at any depth. A part can have two, such as a program's output and its errors. */

@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import { checkLimits } from "../../functions/json/scan.ts";
 import { LIMITS, MESSAGE_FORMATS, type MessageFormat } from "../../schemas/vocabulary.ts";
 import { PATHS, REPLIES, requestOf, resultOf } from "../formats.ts";
 import { ordinaryRows } from "../inputs.ts";
@@ -18,6 +19,8 @@ interface Way {
   readonly upstream?: object;
   readonly isStreamed?: boolean;
   readonly isHomeDown?: boolean;
+  /** The route does not count values that hold nothing to strip. */
+  readonly skipsValues?: boolean;
   /** In a reply, this shows that the value was accepted and worked on. */
   readonly accepted: RegExp;
   readonly limit?: number;
@@ -68,8 +71,18 @@ function modelReply(format: MessageFormat): Way {
 }
 
 const VALUE_WAYS: Record<string, Way> = {
-  "/v1/stamp": { path: "/v1/stamp", request: { results: [{ content: VALUE }] }, accepted: /^\{"results":/ },
-  "/v1/fence": { path: "/v1/fence", request: { results: [{ content: VALUE }] }, accepted: /"instruction":/ },
+  "/v1/stamp": {
+    path: "/v1/stamp",
+    request: { results: [{ content: VALUE }] },
+    accepted: /^\{"results":/,
+    skipsValues: true,
+  },
+  "/v1/fence": {
+    path: "/v1/fence",
+    request: { results: [{ content: VALUE }] },
+    accepted: /"instruction":/,
+    skipsValues: true,
+  },
   ...Object.assign({}, ...MESSAGE_FORMATS.map((f) => conversationWays(f, resultOf(f, "read_inbox", VALUE)))),
   "/v1/decide, an argument under a rule": decision({ tool: "read_file", arguments: { path: VALUE } }),
   "/v1/decide, an argument searched for links": decision({ arguments: { to: "ann@firm.example", body: VALUE } }),
@@ -102,6 +115,18 @@ function turns(format: MessageFormat, bytes: number): string {
   );
 }
 
+/** A conversation of about this many bytes, with as many calls as fit, each under its own id. */
+function calls(format: MessageFormat, bytes: number): string {
+  const each = (call: (id: number) => object): object[] =>
+    Array.from({ length: bytes / JSON.stringify([call(100_000)]).length }, (_, id) => call(id));
+  const conversation = {
+    "openai-chat": () => [{ role: "assistant", tool_calls: each((id) => ({ id, function: {} })) }],
+    "openai-responses": () => each((call_id) => ({ type: "function_call", call_id })),
+    anthropic: () => [{ role: "assistant", content: each((id) => ({ type: "server_tool_use", id })) }],
+  };
+  return JSON.stringify([...conversation[format](), ...resultOf(format, "read_inbox", "")]);
+}
+
 const TABLES: readonly Table[] = [
   [VALUE_WAYS, { rows: (bytes) => ordinaryRows(bytes * 0.97), ...HEAVY_VALUES }],
   ...MESSAGE_FORMATS.map(
@@ -109,6 +134,9 @@ const TABLES: readonly Table[] = [
       conversationWays(f, VALUE),
       {
         "10,000 results": (bytes) => turns(f, bytes),
+        "empty results": (bytes) => list(JSON.stringify(resultOf(f, "read_inbox", "")[1]), bytes),
+        "bare calls": (bytes) => calls(f, bytes),
+        "unknown parts": (bytes) => `[{"role":"user","content":${list("0", bytes)}}]`,
         "short prompts": (bytes) => list('{"role":"user","content":"a"}', bytes),
         "empty messages": (bytes) => list("{}", bytes),
       },
@@ -116,12 +144,29 @@ const TABLES: readonly Table[] = [
   ),
 ];
 
-const TOO_LARGE = /too_large|too large|too many parts|sent calls of more than/;
+const TOO_LARGE = /too_large|too large|too many parts|Send fewer|sent calls of more than/;
 
-/** Making a value takes longer than having it refused, and every way tries the same sizes. */
-function remembering(make: (bytes: number) => string): (bytes: number) => string {
-  const made = new Map<number, string>();
-  return (bytes) => made.get(bytes) ?? (made.set(bytes, make(bytes)).get(bytes) as string);
+/** A JSON value, and whether it stays within the limits on counts. */
+interface Sample {
+  readonly value: string;
+  readonly size: number;
+  readonly isWithinCounts: boolean;
+}
+
+/** Every way tries the same sizes, so each is made and counted once. */
+function samplesOf(make: (bytes: number) => string): (bytes: number) => Sample {
+  const made = new Map<number, Sample>();
+  return (bytes) => made.get(bytes) ?? (made.set(bytes, sampleOf(make(bytes))).get(bytes) as Sample);
+}
+
+function sampleOf(value: string): Sample {
+  const size = Buffer.byteLength(value);
+  try {
+    checkLimits(value);
+    return { value, size, isWithinCounts: true };
+  } catch {
+    return { value, size, isWithinCounts: false };
+  }
 }
 
 export async function memory(): Promise<void> {
@@ -132,12 +177,11 @@ export async function memory(): Promise<void> {
   let server = await startWorker(script, { flags: HEAP });
 
   /** Shrinks the value until it is accepted. Returns its size, and whether workerd lived through it. */
-  async function largest(way: Way, make: (bytes: number) => string): Promise<{ mib: number; fits: boolean }> {
+  async function largest(way: Way, sample: (bytes: number) => Sample): Promise<{ mib: number; fits: boolean }> {
     const limit = (way.limit ?? LIMITS.requestBytes) - 1_000;
     for (let bytes = limit - 100; bytes > 10_000; bytes *= 0.9) {
-      const value = make(bytes);
-      const size = Buffer.byteLength(value);
-      if (size > limit) continue;
+      const { value, size, isWithinCounts } = sample(bytes);
+      if (size > limit || !(isWithinCounts || way.skipsValues)) continue;
       const filled = (json: object = {}): string => JSON.stringify(json).replace(`"${VALUE}"`, () => value);
       const type = way.isStreamed ? "text/event-stream" : "application/json";
       reply = (response) => {
@@ -167,9 +211,9 @@ export async function memory(): Promise<void> {
   for (const [ways, shapes] of TABLES) {
     console.log(`\n  The columns: ${Object.keys(ways).join("; ")}`);
     for (const [shape, make] of Object.entries(shapes)) {
-      const [sizes, makeOnce] = [[] as string[], remembering(make)];
+      const [sizes, sample] = [[] as string[], samplesOf(make)];
       for (const [name, way] of Object.entries(ways)) {
-        const { mib, fits } = await largest(way, makeOnce);
+        const { mib, fits } = await largest(way, sample);
         sent++;
         if (!fits) failures.push(`${shape}, ${mib.toFixed(1)} MiB, through ${name}`);
         sizes.push(mib.toFixed(1) + (fits ? " " : "!"));

@@ -1,5 +1,5 @@
 /** Reads a conversation through its dialect: pairs each result with its call, and finds what is not known. */
-import { MESSAGE_FORMATS, type MessageFormat } from "../../schemas/vocabulary.ts";
+import { LIMITS, MESSAGE_FORMATS, type MessageFormat } from "../../schemas/vocabulary.ts";
 import { type CallEntry, type Entry, type ResultEntry, type UnknownEntry, unknownEntry } from "../dialects/dialect.ts";
 import { DIALECTS } from "../dialects/index.ts";
 import { ToolgateError } from "../error.ts";
@@ -42,6 +42,7 @@ const NO_CALL = { calls: [], providerCalls: [] };
  * INVARIANT: a result belongs to the nearest earlier call with its id. Its own word about its tool is never believed.
  */
 export function readConversation(format: MessageFormat, messages: readonly unknown[]): Conversation {
+  limitItems(messages);
   const conversation: Conversation = { calls: [], results: [], unknown: [], holdsOpaque: false, lastTurn: 0 };
   const byId = new Map<unknown, Candidates>();
   for (const [message, value] of messages.entries()) {
@@ -77,6 +78,20 @@ export function readConversation(format: MessageFormat, messages: readonly unkno
       conversation.lastTurn++;
   }
   return conversation;
+}
+
+/** Each message, part and call can become an entry, so they are counted before any is read. */
+function limitItems(messages: readonly unknown[]): void {
+  let items = messages.length;
+  for (const message of messages) {
+    const lists = isObject(message) ? Object.values(message).filter(Array.isArray) : [];
+    // An Anthropic result is itself a part, and has parts of its own.
+    for (const list of lists)
+      for (const item of list) items += isObject(item) && Array.isArray(item.content) ? 1 + item.content.length : 1;
+  }
+  if (items <= LIMITS.conversationItems) return;
+  const message = `The conversation has more than ${LIMITS.conversationItems} messages, parts and calls. Send fewer.`;
+  throw new ToolgateError("too_large", message, "messages");
 }
 
 function isClientResult(entry: Entry): boolean {

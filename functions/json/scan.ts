@@ -40,7 +40,13 @@ export function checkLimits(text: string): boolean {
     }
   }
   if (values > LIMITS.values) throw tooMany(LIMITS.values, "values");
+  forgetLastMatch();
   return isLossless;
+}
+
+/** V8 keeps the whole text of the last match alive, as `RegExp.input`. A match in an empty text lets a large body go. */
+function forgetLastMatch(): void {
+  /^/.test("");
 }
 
 /** Throws if arrays and objects are nested too deep, or are too many. */

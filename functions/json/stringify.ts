@@ -1,8 +1,13 @@
-import { hasOwnOrder, type JsonObject, keysOf, RawJson } from "./value.ts";
+import { hasOwnOrder, type JsonObject, keysOf, RawJson, withSortedKeys } from "./value.ts";
 
 /** `JSON.stringify` for values from `parseExact`. */
 export function stringify(value: unknown): string {
   return isOrdinary(value) ? (JSON.stringify(value) ?? "null") : written(value);
+}
+
+/** The same with every object's keys sorted. It sorts as it writes, since a sorted copy may not fit in memory. */
+export function stringifySorted(value: unknown): string {
+  return written(value, true);
 }
 
 /** Whether the platform, which is several times faster, would write the same. */
@@ -19,16 +24,17 @@ function quoted(text: string): string {
   return /^[ !#-[\]-~]{0,64}$/.test(text) ? `"${text}"` : JSON.stringify(text);
 }
 
-function written(value: unknown): string {
+function written(value: unknown, sortsKeys = false): string {
   if (typeof value === "string") return quoted(value);
   if (typeof value === "bigint") return `${value}`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
   if (value instanceof RawJson) return value.text;
-  if (Array.isArray(value)) return `[${joined(Array.from(value, written))}]`;
+  if (Array.isArray(value)) return `[${joined(Array.from(value, (item) => written(item, sortsKeys)))}]`;
   const members: string[] = [];
-  for (const key of keysOf(value as JsonObject)) {
-    const member = (value as JsonObject)[key];
-    if (member !== undefined) members.push(`${quoted(key)}:${written(member)}`);
+  const object = sortsKeys ? withSortedKeys(value as JsonObject) : (value as JsonObject);
+  for (const key of keysOf(object)) {
+    const member = object[key];
+    if (member !== undefined) members.push(`${quoted(key)}:${written(member, sortsKeys)}`);
   }
   return `{${joined(members)}}`;
 }

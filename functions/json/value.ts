@@ -80,6 +80,13 @@ export function copyOf(
   return Object.assign(copy, changes);
 }
 
+/** A copy of one object with its keys sorted. What it holds is shared. */
+export function withSortedKeys(object: JsonObject): JsonObject {
+  const sorted: JsonObject = {};
+  for (const key of Object.keys(object).sort()) put(sorted, key, object[key]);
+  return sorted;
+}
+
 /** The object under a key, or an empty one. */
 export function objectAt(owner: JsonObject, key: string): JsonObject {
   const value = owner[key];

@@ -1,5 +1,5 @@
 import { sha256 } from "../digest.ts";
-import { isObject, type JsonObject, RawJson } from "../json/value.ts";
+import { isObject, type JsonObject, RawJson, withSortedKeys } from "../json/value.ts";
 
 /** What a model reads of a tool. Other fields differ between protocol revisions of the same server. */
 const PINNED = ["name", "title", "description", "inputSchema", "outputSchema", "annotations"];
@@ -16,5 +16,5 @@ export function pinOf(definition: JsonObject): Promise<string> {
 
 function canonical(_: string, value: unknown): unknown {
   if (value instanceof RawJson) return Number(value.text);
-  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return isObject(value) ? withSortedKeys(value) : value;
 }

@@ -59,16 +59,20 @@ export function upstreamError({ code, message, data }: JsonObject): JsonObject {
 
 /** A definition loses its markers. The names in its input schema are the tool's arguments, so none is taken for a tier. */
 export function strippedDefinition(definition: JsonObject): JsonObject {
-  const stripped = stripFields(copyOf(definition, {}, isUnmarked));
+  const stripped = stripFields(copyOf(definition, { inputSchema: null }, isUnmarked));
   return Object.assign(stripped, { inputSchema: withoutMarkers(definition.inputSchema) });
 }
 
+/** What holds no marker is shared with the input, since a copy of a large schema may not fit in memory. */
 function withoutMarkers(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutMarkers);
+  if (Array.isArray(value)) {
+    const items = value.map(withoutMarkers);
+    return items.every((item, index) => item === value[index]) ? value : items;
+  }
   if (!isObject(value)) return typeof value === "string" ? stripMarkers(value) : value;
   const copy = copyOf(value, {}, isUnmarked);
   for (const key of Object.keys(copy)) put(copy, key, withoutMarkers(copy[key]));
-  return copy;
+  return Object.keys(value).every((key) => copy[key] === value[key]) ? value : copy;
 }
 
 const RELAYED_NOTIFICATIONS = new Set<unknown>([

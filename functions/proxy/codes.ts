@@ -3,7 +3,7 @@
 import { openaiResponses } from "../dialects/openai-responses.ts";
 import { promptIn } from "../dialects/prompt.ts";
 import type { ModelCall } from "../dialects/replies/reply.ts";
-import { stringify } from "../json/stringify.ts";
+import { stringify, stringifySorted } from "../json/stringify.ts";
 import { isObject, type JsonObject, keysOf, put } from "../json/value.ts";
 import { isSameSignature } from "../service/signing.ts";
 import type { AdmittedRequest } from "./admit.ts";
@@ -31,12 +31,7 @@ export async function codeFor(
   messages: readonly unknown[],
 ): Promise<string> {
   const place = messages.slice(0, startOfLastTurn(messages));
-  const signature = await sign(
-    "approval",
-    run.configuration.name,
-    stringify(withSortedKeys(calls)),
-    place.flatMap(wordsIn),
-  );
+  const signature = await sign("approval", run.configuration.name, stringifySorted(calls), place.flatMap(wordsIn));
   return PREFIX + signature.slice(0, 12).toUpperCase();
 }
 
@@ -74,17 +69,6 @@ function wordsIn(value: unknown): string[] {
   if (!isObject(value) || value.role === "system" || value.role === "developer" || value.type === "reasoning")
     return [];
   return [value.role, value.text, value.content, value.output].flatMap(wordsIn);
-}
-
-function withSortedKeys(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withSortedKeys);
-  return isObject(value)
-    ? Object.fromEntries(
-        Object.keys(value)
-          .sort()
-          .map((key) => [key, withSortedKeys(value[key])]),
-      )
-    : value;
 }
 
 /** A request as JSON text, with every code blanked. */

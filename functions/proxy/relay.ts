@@ -8,7 +8,7 @@ import type { RequestContext } from "../service/context.ts";
 import { asRefusal } from "../service/problem.ts";
 import { ConnectionError } from "../upstream/error.ts";
 import { objectIn } from "../upstream/events.ts";
-import { holdLog, STREAM_HEADERS, streamOf } from "../upstream/stream.ts";
+import { holdLog, type Piece, STREAM_HEADERS, streamOf } from "../upstream/stream.ts";
 import { asProviderError, errorBody, reportedError } from "./errors.ts";
 import type { ProviderReply } from "./provider.ts";
 
@@ -29,7 +29,7 @@ export async function relayTurn(
   const texts = relayedTexts(answer, format, REPLIES[format].stream(gate));
   const first = await texts.next();
   const { log, request } = context;
-  async function* endingInError(): AsyncGenerator<string, void> {
+  async function* endingInError(): AsyncGenerator<Piece, void> {
     try {
       yield first.value ?? "";
       yield* texts;
@@ -109,7 +109,7 @@ async function* relayedTexts(
   answer: ProviderReply,
   format: MessageFormat,
   filter: StreamFilter,
-): AsyncGenerator<string, void> {
+): AsyncGenerator<Piece, void> {
   let [sawDone, sawEvent] = [false, false];
   try {
     for await (const events of answer.messages) {
@@ -136,8 +136,25 @@ async function* relayedTexts(
   } finally {
     answer.close();
   }
-  const rest = (await filter.end(sawDone)).map((event) => framed(format, event));
-  yield rest.join("") + (format === "openai-chat" ? "data: [DONE]\n\n" : "");
+  yield lastPiece(format, await filter.end(sawDone));
+}
+
+/**
+ * The events that end a stream. Each is encoded on its own, since the Responses API repeats a call four times, and the
+ * largest would not fit in memory as one text.
+ * INVARIANT: a turn's calls are all in the last piece, which `serve` holds back until the log has its line.
+ */
+function lastPiece(format: MessageFormat, events: readonly JsonObject[]): Uint8Array {
+  const encoder = new TextEncoder();
+  const parts = events.map((event) => encoder.encode(framed(format, event)));
+  if (format === "openai-chat") parts.push(encoder.encode("data: [DONE]\n\n"));
+  const piece = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    piece.set(part, at);
+    at += part.length;
+  }
+  return piece;
 }
 
 function framed(format: MessageFormat, event: JsonObject): string {

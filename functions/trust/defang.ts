@@ -1,7 +1,7 @@
 /** Defanging rewrites the one character that lets text pose as a turn or as a chat template's token. It stays readable. */
 import { fold } from "./fold.ts";
 import { breakMarkers } from "./markers.ts";
-import { replaceAt } from "./replace.ts";
+import { replaceAt, replaceEach } from "./replace.ts";
 
 /** Words in any letter case, with invisible characters (NUL in a shadow) anywhere in them. */
 const anyCase = (words: string): string =>
@@ -78,7 +78,7 @@ const OTHER_CHARACTER = /[^\t\n\r -~]/gu;
 function shadowOf(text: string): string {
   // Each test costs half as much as a replacement that finds nothing, or less.
   const unescaped = text.includes("\\") ? text.replace(ESCAPED_CONTROL, shadowOfOne) : text;
-  return PRINTABLE_ASCII.test(text) ? unescaped : unescaped.replace(OTHER_CHARACTER, shadowOfOne);
+  return PRINTABLE_ASCII.test(text) ? unescaped : replaceEach(unescaped, OTHER_CHARACTER, shadowOfOne);
 }
 
 /** The shadow of one character or escape. */

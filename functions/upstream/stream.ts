@@ -8,13 +8,16 @@ export const STREAM_HEADERS = {
   "content-encoding": "identity",
 };
 
+/** What a client is sent in one write: a text, or its UTF-8. */
+export type Piece = string | Uint8Array;
+
 /**
  * Sends `texts`, which must not throw. `onEnd` is called once, when they are over or the client has left.
  * A comment goes out in each idle `heartbeat` of seconds: a long wait would otherwise look like a dead stream, and
  * workerd notices that a client has left only when it writes.
  */
 export function streamOf(
-  texts: AsyncGenerator<string, void>,
+  texts: AsyncGenerator<Piece, void>,
   { signal }: Request,
   onEnd: (hasLeft: boolean) => void,
   heartbeat = 1,
@@ -43,7 +46,8 @@ export function streamOf(
       const { value } = await texts.next();
       isIdle = false;
       if (isCancelled) return;
-      if (value !== undefined && !isOver) return controller.enqueue(encoder.encode(value));
+      if (value !== undefined && !isOver)
+        return controller.enqueue(typeof value === "string" ? encoder.encode(value) : value);
       end(false);
       controller.close();
     },

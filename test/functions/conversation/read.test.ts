@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { readConversation } from "../../../functions/conversation/read.ts";
 import { createGate } from "../../../functions/index.ts";
 import { conversationPolicy, FORMATS, fenced, key } from "../../support/conversations.ts";
 
@@ -159,5 +160,19 @@ it.each([
   expect(gate.messages({ format, messages: [message], configuration: "cloud" })).toMatchObject({
     messages: [message],
     unread: [],
+  });
+});
+
+describe.each([
+  ["messages", "openai-responses", (items) => Array(items).fill(user)],
+  ["parts", "openai-chat", (items) => [{ role: "user", content: Array(items - 1).fill(0) }]],
+  ["calls", "openai-chat", (items) => [{ role: "assistant", tool_calls: Array(items - 1).fill(0) }]],
+  ["parts of a block", "anthropic", (items) => [{ role: "user", content: [{ content: Array(items - 2).fill(0) }] }]],
+])("a conversation's %s", (_, format, messagesOf) => {
+  it("count towards its limit", () => {
+    expect(() => readConversation(format, messagesOf(100_000))).not.toThrow();
+    expect(() => readConversation(format, messagesOf(100_001))).toThrow(
+      expect.objectContaining({ code: "too_large", field: "messages" }),
+    );
   });
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { parseExact } from "../../../functions/json/parse.ts";
-import { stringify } from "../../../functions/json/stringify.ts";
+import { stringify, stringifySorted } from "../../../functions/json/stringify.ts";
 import { skipUnclaimed } from "../../../functions/trust/strip.ts";
 import { hostileJson } from "../../support/arbitraries.ts";
 
@@ -43,4 +43,14 @@ it("finds a marker wherever it stands in a long run of plain values", () => {
     const [[[opened, dull]]] = parseExact(JSON.stringify([[[items, ["trustee"]]]]), skipUnclaimed());
     expect([opened[place], dull.text]).toEqual(["[trust=x]", '["trustee"]']);
   }
+});
+
+it("sorts keys at every depth, and keeps digits and the order of lists", () => {
+  const value = parseExact('{"b":[2,{"y":1.0,"x":0}],"9":0,"10":0,"__proto__":0}');
+  expect(stringifySorted(value)).toBe('{"10":0,"9":0,"__proto__":0,"b":[2,{"x":0,"y":1.0}]}');
+});
+
+it("leaves no text alive as the input of the last match", () => {
+  parseExact('{"a":1}');
+  expect(RegExp.input).toBe("");
 });
