@@ -2,10 +2,10 @@
 import type { Decision } from "../schemas/replies.ts";
 import { escaped } from "./error.ts";
 import { stringify } from "./json/stringify.ts";
-import { replaceEach } from "./trust/replace.ts";
+import { placesOutside, replaceAt } from "./trust/replace.ts";
 
-/** Controls, line separators, and what is invisible or reorders text. */
-const HIDDEN = /[\p{Cc}\p{Cf}\p{DI}\p{Zl}\p{Zp}]/gu;
+/** All but controls, line separators, and what is invisible or reorders text. An endless run would overflow V8's stack. */
+const SHOWN = /[^\p{Cc}\p{Cf}\p{DI}\p{Zl}\p{Zp}]{1,4096}/uy;
 
 /**
  * The tool, why the gate asks, and every argument in full. No value can hide a character, or add a line of its own.
@@ -19,5 +19,5 @@ export function questionFor({ tool, message }: Pick<Decision, "tool" | "message"
 
 /** A text as one line, with an escape in place of each character that a reader would not see. */
 export function visible(text: string): string {
-  return replaceEach(text, HIDDEN, (found) => found.split("").map(escaped).join(""));
+  return replaceAt(text, placesOutside(SHOWN, text), (found) => found.split("").map(escaped).join(""));
 }

@@ -1,7 +1,7 @@
 /** Defanging rewrites the one character that lets text pose as a turn or as a chat template's token. It stays readable. */
 import { fold } from "./fold.ts";
 import { breakMarkers } from "./markers.ts";
-import { replaceAt, replaceEach } from "./replace.ts";
+import { placesOutside, replaceAt } from "./replace.ts";
 
 /** Words in any letter case, with invisible characters (NUL in a shadow) anywhere in them. */
 const anyCase = (words: string): string =>
@@ -57,7 +57,7 @@ export function defang(input: string): string {
   const text = breakMarkers(input, () => "(");
   const shadow = shadowOf(text);
   if (shadow.search(STRUCTURE) === -1) return text;
-  return replaceAt(text, matchesIn(shadow), (at) => REPLACEMENTS[shadow[at] as string] as string);
+  return replaceAt(text, matchesIn(shadow), (_, at) => REPLACEMENTS[shadow[at] as string] as string);
 }
 
 function* matchesIn(shadow: string): Generator<number> {
@@ -68,17 +68,16 @@ const CAPITALS = new Map(Array.from("abcdefghijklmnopqrstuvwxyz", (letter) => [l
 const LINE_BREAK = /[\v\f\u0085\u2028\u2029]|\\(?:[nrf]|u000b)/;
 /** How JSON writes a control character: `\n`, `\u001b`. */
 const ESCAPED_CONTROL = /\\(?:[nrtfb]|u00[01][\da-f])/g;
-const PRINTABLE_ASCII = /^[\t\n\r -~]*$/;
-const OTHER_CHARACTER = /[^\t\n\r -~]/gu;
+const PRINTABLE_ASCII = /[\t\n\r -~]+/y;
 
 /**
  * The text as it reads, at the same length, so that an offset in one is an offset in the other. JSON escapes are read,
  * what is invisible becomes NUL, and a look-alike becomes a capital, so that a disguise meets the stricter rules.
  */
 function shadowOf(text: string): string {
-  // Each test costs half as much as a replacement that finds nothing, or less.
+  // The search costs far less than a replacement that finds nothing.
   const unescaped = text.includes("\\") ? text.replace(ESCAPED_CONTROL, shadowOfOne) : text;
-  return PRINTABLE_ASCII.test(text) ? unescaped : replaceEach(unescaped, OTHER_CHARACTER, shadowOfOne);
+  return replaceAt(unescaped, placesOutside(PRINTABLE_ASCII, unescaped), shadowOfOne);
 }
 
 /** The shadow of one character or escape. */

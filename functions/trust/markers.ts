@@ -75,7 +75,7 @@ export function findMarkers(text: string): number[] {
 
 /** Replaces the bracket of each marker's opening, closed or not. */
 export function breakMarkers(text: string, replacement: (bracket: string) => string): string {
-  return mayHoldMarker(text) ? replaceAt(text, openingsIn(text), (at) => replacement(text[at] as string)) : text;
+  return mayHoldMarker(text) ? replaceAt(text, openingsIn(text), replacement) : text;
 }
 
 function* openingsIn(text: string): Generator<number> {

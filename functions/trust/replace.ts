@@ -1,23 +1,34 @@
-/** A text with single characters replaced, from left to right. */
-export function replaceAt(text: string, places: Iterable<number>, replacement: (at: number) => string): string {
-  // Pieces are joined in batches, since millions would not fit in memory.
+/**
+ * A text with the character at each place replaced, from left to right. `text.replace` would first list all its
+ * matches, and millions do not fit in memory.
+ */
+export function replaceAt(
+  text: string,
+  places: Iterable<number>,
+  replacement: (character: string, at: number) => string,
+): string {
+  // For the same reason, pieces are joined in batches.
   const pieces: string[] = [];
   let joined = "";
   let done = 0;
   for (const at of places) {
-    if (pieces.push(text.slice(done, at), replacement(at)) > 4_096) joined += pieces.splice(0).join("");
-    done = at + 1;
+    const character = characterAt(text, at);
+    if (pieces.push(text.slice(done, at), replacement(character, at)) > 4_096) joined += pieces.splice(0).join("");
+    done = at + character.length;
   }
   return done === 0 ? text : joined + pieces.join("") + text.slice(done);
 }
 
-/** Up to 4,096 whole characters. */
-const PIECE = /.{1,4096}/gsu;
+/** The place of each character outside the matches of `kept`, a sticky pattern such as `/[a-z]+/y`. */
+export function* placesOutside(kept: RegExp, text: string): Generator<number> {
+  for (let at = 0; ; at += characterAt(text, at).length) {
+    kept.lastIndex = at;
+    while (kept.test(text)) at = kept.lastIndex;
+    if (at === text.length) return;
+    yield at;
+  }
+}
 
-/**
- * `text.replace` for a global pattern that matches single characters. It goes piece by piece, since V8 first lists all
- * matches, and millions would not fit in memory.
- */
-export function replaceEach(text: string, pattern: RegExp, replacement: (found: string) => string): string {
-  return text.replace(PIECE, (piece) => piece.replace(pattern, replacement));
+function characterAt(text: string, at: number): string {
+  return String.fromCodePoint(text.codePointAt(at) as number);
 }
