@@ -26,6 +26,9 @@ const TARGETS = new Map([
   ["Cerbos against toolgate serve", { atLeast: 5 }],
 ]);
 
+/** The ` 1.17.0` in `OPA 1.17.0`. */
+const VERSION = / [\d.]+/;
+
 const WARM_UP_ROUNDS = 10;
 
 export async function peers(): Promise<void> {
@@ -146,7 +149,12 @@ function report(costs: Record<string, number>, unit: string, rivals: readonly Na
   for (const own of ours) {
     for (const rival of rivals) {
       const name = `${rival.name} against ${own.name}`;
-      figure(name, (costs[rival.name] as number) / (costs[own.name] as number), "×", TARGETS.get(name));
+      figure(
+        name,
+        (costs[rival.name] as number) / (costs[own.name] as number),
+        "×",
+        TARGETS.get(name.replace(VERSION, "")),
+      );
     }
   }
 }
