@@ -56,9 +56,9 @@ interface Approval {
  * INVARIANT: a state is signed for one caller, user, configuration, tool and set of arguments, and approves no other.
  */
 export async function approvalOf(context: RequestContext, tool: Tool, request: UpstreamMessage): Promise<Approval> {
-  const { caller, log, env } = context;
+  const { caller, log, env, host } = context;
   const params = request.message.params ?? {};
-  const sign = signerOf(env);
+  const sign = signerOf(env, host.hmac);
   async function signature(stage: string, until: number, inner: unknown): Promise<string> {
     const call = [
       caller.name,

@@ -60,8 +60,8 @@ export async function admitRequest(
   return { format, run, received, messages, secured, harmless, hasStoredHistory, sign };
 }
 
-function signerFor({ env, caller, log }: RequestContext): Sign {
-  const sign = signerOf(env);
+function signerFor({ env, host, caller, log }: RequestContext): Sign {
+  const sign = signerOf(env, host.hmac);
   if (sign) return (...parts) => sign("model proxy", caller.name, log.userId, ...parts);
   throw new ToolgateError("unavailable", "The model proxy needs the secret TOOLGATE_SECRET, of 32 characters or more.");
 }

@@ -4,6 +4,7 @@ import type { JsonObject } from "../json/value.ts";
 import type { Caller } from "./callers.ts";
 import type { Route } from "./context.ts";
 import type { Send } from "./send.ts";
+import type { Hmac } from "./signing.ts";
 
 /** INVARIANT: whoever calls `createWorker` can set none of this. */
 export interface Host {
@@ -17,6 +18,8 @@ export interface Host {
   readonly log?: (line: RequestSummary, text: string | undefined) => void;
   /** Reaches providers and MCP servers in place of `fetch`. */
   readonly send?: Send;
+  /** Signs in place of Web Crypto. */
+  readonly hmac?: Hmac;
   /** Reaches MCP servers in place of the network. */
   readonly fetchMcp?: typeof fetch;
   /** A process that lives on can hold a call while a person thinks. These are its open questions, by their ids. */

@@ -9,6 +9,7 @@ import type { OpenQuestion, RequestSummary } from "../../functions/service/host.
 import { problemResponse } from "../../functions/service/problem.ts";
 import { isEventStream } from "../../functions/upstream/events.ts";
 import type { CompiledPolicy } from "../../schemas/compiled.ts";
+import { hmac } from "./hmac.ts";
 import type { Answer } from "./listen.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
@@ -46,7 +47,7 @@ export function createService(first: CompiledPolicy, env: Env, log: Log, metrics
       metrics.countLine(line, configurations);
     }
     return {
-      app: createApp(compiled, { log: hear, send, questions, playground: PLAYGROUND_ROUTES }),
+      app: createApp(compiled, { log: hear, send, hmac, questions, playground: PLAYGROUND_ROUTES }),
       revision: compiled.revision,
     };
   }
