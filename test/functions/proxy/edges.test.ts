@@ -216,10 +216,10 @@ it("sends embeddings to their own path", async () => {
   expect(office.requests[0].path).toBe("/v1/embeddings");
 });
 
-it("names in a header a configuration that is not plain ASCII", async () => {
-  const via = gateWith({ configurations: { 東京office: { provider: "away", model: "gpt" } } });
-  const { headers } = await ask("openai-chat", {}, { model: "東京office" }, via);
-  expect(decodeURIComponent(headers.get("toolgate-served-by"))).toBe("東京office");
+it.each(["東京office", "office東京"])("names in a header the configuration %s, which is not ASCII", async (model) => {
+  const via = gateWith({ configurations: { [model]: { provider: "away", model: "gpt" } } });
+  const { headers } = await ask("openai-chat", {}, { model }, via);
+  expect(decodeURIComponent(headers.get("toolgate-served-by"))).toBe(model);
 });
 
 it.each([undefined, "Hi"])("refuses the messages %j of a chat, which are no list", async (messages) => {
@@ -279,4 +279,23 @@ it("offers a toolset if any one of its members is allowed", async () => {
   };
   await ask("anthropic", {}, { tools: [{ type: "browser_toolset" }] }, inNode(compiledOf(policy, { tools }), ENV));
   expect(cloud.requests[0].body.tools).toHaveLength(1);
+});
+
+it("gives a denial as the reason for a broken call, but asks nobody to approve one", async () => {
+  const noticeFor = async (name) =>
+    WIRE["openai-chat"].textOf((await ask("openai-chat", { calls: [{ name, arguments: "[1]" }] })).json);
+  expect(await noticeFor("get_env")).toContain("trustZone");
+  expect(await noticeFor("pay")).toContain("JSON");
+  expect(codeIn(await noticeFor("pay"))).toBeUndefined();
+});
+
+it("skips an event of spaces, and takes a [DONE] with a space after it", async () => {
+  const { events } = REPLIES["openai-chat"]({ calls: [{ name: "read" }] });
+  const { text } = await askForStream("openai-chat", framed(["  ", ...events.with(-1, "[DONE] ")]));
+  expect(text).toContain('"name":"read"');
+});
+
+it("asks for approval under observe, though a message is no object", async () => {
+  const { json } = await ask("openai-chat", { calls: [pay] }, { model: "trial", messages: [user("Pay."), null] });
+  expect(codeIn(WIRE["openai-chat"].textOf(json))).toBeDefined();
 });
