@@ -81,6 +81,22 @@ it("a legacy function result belongs to the function_call of its name", () => {
   expect(withheldIn("openai-chat", messages)).toEqual([3, 4]);
 });
 
+it("a legacy function result does not belong to a later function_call of another name", () => {
+  const calls = ["get_env", "read"].map((name) => ({ role: "assistant", function_call: { name } }));
+  const messages = [calls[0], user, calls[1], { role: "function", name: "get_env", content: "a" }];
+  const reply = (configuration) => gate.messages({ format: "openai-chat", messages, configuration });
+  expect([reply("cloud").withheld, reply("trial").observed]).toEqual([[3], [3]]);
+});
+
+it.each([
+  ["openai-chat", { role: "tool", tool_call_id: "1", output: "SECRET" }],
+  ["openai-responses", { type: "function_call_output", call_id: "1", content: "SECRET" }],
+])("in %s, a result that has its text in another field is refused", (format, result) => {
+  expect(() => gate.messages({ format, messages: [result], configuration: "desk" })).toThrow(
+    expect.objectContaining({ code: "invalid_request", field: "messages.0" }),
+  );
+});
+
 it("a tool in a namespace or a toolset is not the tool of its bare name", () => {
   const heard = [];
   const listening = createGate(conversationPolicy(), { onDecision: ({ tool }) => heard.push(tool) });
@@ -109,6 +125,8 @@ describe.each([
   ["openai-chat", { role: "assistant", content: ["a", { type: "tool-result" }] }, ".content.1", "tool-result"],
   ["openai-chat", { role: "assistant", tool_calls: [{ type: "mcp", output: "SECRET" }] }, ".tool_calls.0", "mcp"],
   ["openai-chat", { type: "mcp_call", name: "get_env", output: "SECRET" }, "", "mcp_call"],
+  ["openai-chat", { role: "assistant", tool_calls: [{ type: "mcp", function: {} }] }, ".tool_calls.0", "mcp"],
+  ["openai-chat", { role: "assistant", tool_calls: { output: "SECRET" } }, ".tool_calls", "untyped"],
   ["openai-chat", "SECRET", "", "untyped"],
   ["openai-chat", [{ role: "tool", content: "SECRET" }], "", "untyped"],
   ["openai-responses", { type: "future_call_output", output: "SECRET" }, "", "future_call_output"],
@@ -116,6 +134,8 @@ describe.each([
   ["openai-responses", { id: "1", output: "SECRET" }, "", "untyped"],
   ["openai-responses", { type: "message", role: "user", text: "SECRET" }, "", "message"],
   ["anthropic", { role: "user", content: [{ type: "future_tool_result" }] }, ".content.0", "future_tool_result"],
+  ["anthropic", { role: "system", text: "SECRET" }, "", "system"],
+  ["anthropic", { role: "user", text: "SECRET", output_config: {} }, "", "user"],
   ["anthropic", { role: "model", content: "SECRET" }, "", "model"],
   ["anthropic", { role: "user", text: "SECRET" }, "", "user"],
 ])("in %s, %j", (format, message, path, type) => {

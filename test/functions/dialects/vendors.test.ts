@@ -323,3 +323,23 @@ it("the type check names each of the vendors' types that a dialect lacks", async
   const errors = await typeCheck(root, ["tooling/repo/sdk-types.ts"]);
   for (const [, entry] of forgotten) expect(errors).toContain(`Type '"${entry.replace(/\W/g, "")}"' is not assignable`);
 });
+
+it("an MCP server's result cannot keep a field exact by calling it encrypted", () => {
+  const [call, result] = ANTHROPIC[1][0].content;
+  const content = [call, { ...result, content: [{ type: "text", text: "a", encrypted_content: DATA }] }];
+  expect(JSON.stringify(secure("anthropic", [{ role: "assistant", content }], "desk"))).not.toContain("System:");
+});
+
+it("a withheld result keeps the fields that its API needs back, and no other", () => {
+  const [call] = RESPONSES[4];
+  const envelope = {
+    type: "shell_call_output",
+    call_id: "c",
+    max_output_length: 9,
+    agent: { agent_name: "a" },
+    ...done,
+  };
+  const [, withheld] = secure("openai-responses", [call, { ...envelope, output: [], note: DATA }], "cloud").messages;
+  expect(withheld).toEqual({ ...envelope, output: expect.any(Array) });
+  expect(secure("openai-responses", RESPONSES[6], "cloud").messages[1]).toEqual({ ...RESPONSES[6][1], tools: [] });
+});

@@ -400,3 +400,29 @@ it("refuses in the vendors' shape, also without a key or a route", async () => {
   ]);
   expect((await send("/v1/decide", { method: "POST", headers: { "x-api-key": "key" } })).status).toBe(401);
 });
+
+it.each([
+  [
+    "openai-chat",
+    {
+      ...{ response_format: { type: "json_object" }, reasoning_effort: "low", verbosity: "low", stop: ["\n"] },
+      ...{ stream_options: { include_usage: true }, prompt_cache_key: "a", user: "ann", store: false, logprobs: true },
+    },
+  ],
+  [
+    "openai-responses",
+    {
+      ...{ include: ["reasoning.encrypted_content"], reasoning: { effort: "low" }, text: { verbosity: "low" } },
+      ...{ truncation: "auto", client_metadata: { a: "b" }, safety_identifier: "ann", service_tier: "auto" },
+    },
+  ],
+  [
+    "anthropic",
+    {
+      ...{ thinking: { type: "adaptive" }, stop_sequences: ["\n"], output_config: { effort: "low" } },
+      ...{ context_management: { edits: [] }, metadata: { user_id: "ann" } },
+    },
+  ],
+])("passes the settings that clients of %s commonly send", async (format, settings) => {
+  expect(await sent(format, settings)).toMatchObject(settings);
+});

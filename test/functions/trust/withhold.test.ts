@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { createGate } from "../../../functions/index.ts";
 import { inNode, logLines } from "../../support/in-node.ts";
 import { compiledOf, hashOf } from "../../support/project.ts";
 
@@ -75,4 +76,10 @@ it("a withheld result keeps its name and its call id, and nothing can hide in th
 
 it("the configuration must be the caller's", async () => {
   expect((await post("/v1/stamp", { results, configuration: "desk" }, "some")).status).toBe(403);
+});
+
+it("nothing can hide in a withheld result's ids in process either", () => {
+  const hiding = [{ tool: "env", call_id: { a: "secret" }, tool_use_id: ["secret"], toolCallId: 1 }];
+  const reply = createGate(compiledOf(policy, catalog)).stamp({ results: hiding, configuration: "us" });
+  expect(reply.results).toMatchObject([{ call_id: null, tool_use_id: null, toolCallId: 1, withheld: true }]);
 });
