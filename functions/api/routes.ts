@@ -12,7 +12,8 @@ import { validate } from "../validate.ts";
 function handlerOf<Request, Reply>(operation: Operation<Request, Reply>, read: (text: string) => unknown): Handler {
   return async (context) => {
     const { policy, log } = context;
-    const request = validate(operation.request, read(await readText(context.request)));
+    // With `then`, the body's text is not kept in memory while the answer is made.
+    const request = validate(operation.request, await readText(context.request).then(read));
     const reply = operation.answer({ policy, log, startRun: (run) => authorizedRun(context, run) }, request);
     return jsonResponse(policy, stringify(reply));
   };

@@ -98,7 +98,7 @@ function editMembers(object: JsonObject, edit: Edit, depth: number): JsonObject 
     const member = editData(object[key], edit, depth + 1);
     if (member === object[key] && edit(key) === key && !claimsTier(key, member, false)) continue;
     changes ??= new Map();
-    changes.set(key, member);
+    if (member !== object[key]) changes.set(key, member);
   }
   const changed = changes;
   return changed ? editFields(object, edit, (key) => (changed.has(key) ? changed.get(key) : object[key])) : object;
