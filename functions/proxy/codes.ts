@@ -13,8 +13,8 @@ const PREFIX = "TOOLGATE";
 
 /** A code in any case, such as `TOOLGATE3F9A0C41B7E2`. */
 const CODE = new RegExp(`${PREFIX}[\\dA-F]{12}`, "gi");
-/** `approve TOOLGATE3F9A0C41B7E2`, also in the quotes that a command line or a copy from the notice adds. */
-const APPROVAL = new RegExp(`^\\s*(["\`]?)approve (${CODE.source})\\1\\s*$`, "i");
+/** `approve TOOLGATE3F9A0C41B7E2`, also in quotes, as from a command line, or with a phone's full stop. */
+const APPROVAL = new RegExp(`^\\s*(["\`]?)approve (${CODE.source})\\1[.!]?\\s*$`, "i");
 
 /** The words of a notice that give the code. */
 export function askingFor(code: string): string {
