@@ -53,7 +53,7 @@ const cloud = scripted(
   () => ({ type: "text", text: "Done." }),
 );
 
-await generateText(
+const { steps } = await generateText(
   withToolgate(
     {
       model: local,
@@ -65,6 +65,12 @@ await generateText(
     { gate: createClient({ url, key }), configuration: { local: "desk", cloud: "cloud" } },
   ),
 );
+
+const denial = steps.flatMap(({ content }) => content).find(({ type }) => type === "tool-error");
+if (denial) {
+  console.error(`${denial.toolName} did not run: ${denial.error.message ?? denial.error}`);
+  process.exit(1);
+}
 
 for (const model of [local, cloud])
   console.log(

@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, it } from "vitest";
 import { startDev } from "./support/dev.ts";
-import { emptyFolder, exec, toolgate } from "./support/project.ts";
+import { emptyFolder, exec, toolgate, writeFiles } from "./support/project.ts";
 
 function copyOfThisPolicy() {
   const root = emptyFolder();
@@ -24,6 +24,12 @@ it("an agent behind this repository's policy edits one line of a source file, an
   expect(stdout).toContain("The local model saw the secret.\nThe cloud model never saw the secret.");
   expect(before).toContain(oldLine);
   expect(readFileSync(file, "utf8")).toBe(before.replace(oldLine, newLine));
+
+  writeFiles(root, { "personnel/pay.txt": "a" });
+  const denied = await exec(process.execPath, ["examples/edit-file.mjs", join(root, "personnel/pay.txt"), "a", "b"], {
+    env,
+  });
+  expect(denied).toMatchObject({ code: 1, stderr: expect.stringContaining("personnel files stay closed") });
 });
 
 it("the agent of `npm run example` is offered one tool, gets its result cleaned, and never gets the other's", async () => {
