@@ -79,7 +79,7 @@ function runFor(context: RequestContext, configuration: string): Run {
     return authorizedRun(context, { configuration, user: userInHeaders(context) });
   } catch (error) {
     if (!(error instanceof ToolgateError) || error.field !== "configuration") throw error;
-    throw new ToolgateError(error.code, `${error.message} ${MODEL_HINT}`, error.field);
+    throw new ToolgateError(error.code, `${MODEL_HINT} ${error.message}`, error.field);
   }
 }
 

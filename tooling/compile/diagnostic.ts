@@ -43,6 +43,7 @@ const CODES = {
   "other-file": "note",
   "unknown-name": "note",
   "stale-accept-ceiling": "note",
+  "host-not-approved": "note",
 } as const satisfies Record<string, Severity>;
 type Code = keyof typeof CODES;
 

@@ -14,7 +14,7 @@ import { reportIgnoredFiles } from "./ignored-files.ts";
 import { overlay, type Policy, readPolicy } from "./policy.ts";
 import { checkAliases, checkCatalogNames, checkKeys, checkMcpNames, checkReferences } from "./references.ts";
 import { topOf } from "./source.ts";
-import { warnOfDefaults, warnOfFallbacks } from "./warnings.ts";
+import { warnOfDefaults, warnOfFallbacks, warnOfHost } from "./warnings.ts";
 
 const LARGEST_POLICY = 8 * 1024 * 1024;
 
@@ -93,6 +93,7 @@ export function assemble(policy: Policy, catalog: LoadedCatalog, environment: st
   checkMcpNames(policy, catalog, report);
   if (catalog.whole) checkCatalogNames(policy, catalog, report);
   warnOfDefaults(policy, report);
+  warnOfHost(policy, report);
   warnOfFallbacks(policy, indexed, report);
   return { policy, catalog, indexed };
 }

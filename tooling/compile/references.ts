@@ -173,7 +173,8 @@ export function checkMcpNames(policy: Policy, catalog: LoadedCatalog, report: Re
         `${quote(earlier)} and ${quote(name)} are both ${address}.`,
         "Keep one.",
       );
-    if (policy.servers.has(mcp.server) || missing.has(mcp.server)) continue;
+    // A team with only stdio servers has no `servers`, and needs no reminder at each command.
+    if (policy.servers.size === 0 || policy.servers.has(mcp.server) || missing.has(mcp.server)) continue;
     missing.add(mcp.server);
     const fix = didYouMean(
       nearestIn(policy.servers.keys())(mcp.server),

@@ -38,6 +38,18 @@ export function warnOfDefaults(policy: Policy, report: Report): void {
   }
 }
 
+/** Notes a provider's approval for a label that the host lacks, since no tool with that label can then run. */
+export function warnOfHost(policy: Policy, report: Report): void {
+  for (const [name, entry] of policy.providers) {
+    const effective = approvalsWithHost(policy, name);
+    for (const label of entry.data.approvedFor?.filter((each) => !effective.includes(each)) ?? []) {
+      const message = `The host is not approved for ${quote(label)}, so ${quote(name)} gets no tool with that label either.`;
+      const fix = "Add the label to the host's `approvedFor`, if the place where toolgate runs may see such data.";
+      report("host-not-approved", placeIn(entry, "approvedFor", label), message, fix);
+    }
+  }
+}
+
 /** Warns of fallbacks that lower a configuration's ceiling, or that lead to a zone which it does not count. */
 export function warnOfFallbacks(policy: Policy, indexed: IndexedPolicy, report: Report): void {
   const zones = worstZones(policy, indexed.compiled.fallbackReach);

@@ -39,3 +39,20 @@ it.each([
   const { diagnostics } = tryCompile(policy(["cloud"]), { tools });
   expect(diagnostics.find(({ code }) => code === "lowered-ceiling").message).toContain(`costs it ${cost} tool`);
 });
+
+it.each([
+  [{ zone: "local" }, ["host-not-approved"]],
+  [{ zone: "local", approvedFor: ["personal"] }, []],
+  [undefined, []],
+])("a provider's approval beside the host %j gives %j", (host, codes) => {
+  const providers = { home: { zone: "local", approvedFor: ["personal"] } };
+  expect(tryCompile({ host, providers }, { tools }).diagnostics.map(({ code }) => code)).toEqual(codes);
+});
+
+it.each([
+  [undefined, []],
+  [{ crm: { url: "https://crm.example/mcp" } }, ["unknown-name"]],
+])("a tool's server that is not among the servers %j gives %j", (servers, codes) => {
+  const catalog = { tools: { read: { group: "g", mcp: { server: "files" } } } };
+  expect(tryCompile({ servers }, catalog).diagnostics.map(({ code }) => code)).toEqual(codes);
+});

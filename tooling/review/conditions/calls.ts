@@ -66,7 +66,7 @@ export function rules(effect: Effect): ConditionReview {
     edits(subject) {
       const { project, tool, rule = "" } = subject;
       const otherwise = rulesOf(tool).get(rule)?.unless
-        ? "Call it with arguments that its unless admits, or change"
+        ? "Call it with arguments that the rule's `unless` allows, or change"
         : "Change";
       return [editAt(subject, placeOfEntry(project, "rules", rule), `${otherwise} rule "${rule}".`)];
     },
@@ -108,8 +108,8 @@ export const outsideContent: ConditionReview = {
     const first =
       tool.destinations.length > 0
         ? "Add the destination to knownDestinations"
-        : "Give the tool destinations in the catalog";
-    const message = `${first}, or set \`${tool.name}: { afterOutsideContent: allow }\` under tools.`;
+        : "In the catalog, give the tool `sideEffects: false` if it only reads, or else `destinations`";
+    const message = `${first}. Or set \`${tool.name}: { afterOutsideContent: allow }\` under tools.`;
     return [editAt(subject, placeOfMode(project, configuration.name, tool), message)];
   },
   blame(change) {
