@@ -36,3 +36,19 @@ it.each([
   expect(failing).toMatchObject([{ name, conditional: true }]);
   for (const word of words) expect(failing[0].detail).toMatch(new RegExp(`\\b${word}\\b`));
 });
+
+it("explains that a rule only observes where that is so, and not where it is enforced", () => {
+  const detailWith = (edits) => explained("shred", edits).conditions.find(({ rule }) => rule === "shredding").detail;
+  expect(detailWith({ "rules.shredding.enforcement": "observe" })).toContain("observe");
+  expect(detailWith({})).not.toContain("observe");
+});
+
+it("names the role that grants a tool", () => {
+  expect(explained("pay").conditions).toContainEqual(
+    expect.objectContaining({ name: "role", holds: true, detail: expect.stringContaining("lawyer") }),
+  );
+});
+
+it("gives a reason in words for a call that is denied after outside content", () => {
+  expect(explained("post", { afterOutsideContent: "deny" }).decision.message).toContain("outside");
+});
