@@ -40,6 +40,12 @@ it.each([
   ["a host that is known only without two slashes", { callback: "wiki.firm//.example" }, [], "asks"],
   ["a known host over http", { callback: "http://wiki.firm.example/a" }, [], "allowed"],
   ["a known host without a scheme", { callback: "//wiki.firm.example/a" }, [], "allowed"],
+  [
+    "a known host with a URL in its query",
+    { callback: "wiki.firm.example/?to=http://wiki.firm.example" },
+    [],
+    "allowed",
+  ],
   ["a named URL under another scheme", { callback: "//a.test/b" }, ["http://a.test/b"], "allowed"],
   ["a URL that the user gave without a scheme", { callback: "https://a.test/b" }, ["//a.test/b"], "allowed"],
   ["a URL that the user gave after another", { callback: "b.test" }, ["http://a b.test"], "allowed"],
@@ -64,6 +70,7 @@ it.each([
   "(ws:evil)",
   "(www.evil.test)",
   "(app://evil)",
+  "(x://evil)",
   "192.168.100.200/a",
   new URL("https://evil.test"),
 ])("%s is a link", (link) => {

@@ -285,7 +285,7 @@ it.each([
   [{ never: ["ας"] }, ["α"], ["ΑΣ", "ασ"]],
   [{ under: ["/"], like: ["/a/*/b"] }, ["/a/x/b"], ["/a/b", "/a"]],
   [{ like: ["a**/b"] }, ["a/b", "ax/y/b"], ["ab"]],
-  [{ like: ["a/**/b", "c/d", "ef**"] }, ["a/b", "c/d", "ef"], ["ab", "c", "e"]],
+  [{ like: ["a/**/b", "c/d", "ef**"] }, ["a/b", "c/d", "ef"], ["a", "ab", "c", "e"]],
   [{ like: ["***/a"] }, ["a", "b/a"], ["ba"]],
   [{ hosts: ["a.test", "*.b.test"] }, ["https://a.test"], ["view-source:https://a.test", "https://.b.test"]],
   [{ mailDomains: ["4711.test"] }, ["ann@4711.test"], ["ann@4712.test"]],
