@@ -97,6 +97,27 @@ it.each([
   );
 });
 
+it("in anthropic, a call in a user's message vouches for no result", () => {
+  const { turn, result } = FORMATS.anthropic;
+  const [[call], answer] = [turn(["1", "read"]), result("1", "a")];
+  expect(withheldIn("anthropic", [call, answer])).toEqual([]);
+  expect(withheldIn("anthropic", [{ ...call, role: "user" }, answer])).toEqual([1]);
+});
+
+it("a screenshot of an unknown type is refused", () => {
+  const messages = [{ type: "computer_call_output", call_id: "1", output: { type: "novelty" } }];
+  expect(() => withheldIn("openai-responses", messages)).toThrow(
+    expect.objectContaining({ field: "messages.0.output" }),
+  );
+});
+
+it("a withheld result keeps no object under the name of a field that it must keep", () => {
+  const { turn, result } = FORMATS["openai-responses"];
+  const messages = [...turn(["1", "get_env"]), { ...result("1", "a"), status: { note: "SECRET" }, id: "out" }];
+  const [, withheld] = gate.messages({ format: "openai-responses", messages, configuration: "cloud" }).messages;
+  expect(withheld).toEqual({ type: "function_call_output", call_id: "1", id: "out", output: expect.any(String) });
+});
+
 it("a tool in a namespace or a toolset is not the tool of its bare name", () => {
   const heard = [];
   const listening = createGate(conversationPolicy(), { onDecision: ({ tool }) => heard.push(tool) });
@@ -130,12 +151,14 @@ describe.each([
   ["openai-chat", "SECRET", "", "untyped"],
   ["openai-chat", [{ role: "tool", content: "SECRET" }], "", "untyped"],
   ["openai-responses", { type: "future_call_output", output: "SECRET" }, "", "future_call_output"],
+  ["openai-responses", { role: "ipython", content: "SECRET" }, "", "ipython"],
   ["openai-responses", { type: "constructor" }, "", "constructor"],
   ["openai-responses", { id: "1", output: "SECRET" }, "", "untyped"],
   ["openai-responses", { type: "message", role: "user", text: "SECRET" }, "", "message"],
   ["anthropic", { role: "user", content: [{ type: "future_tool_result" }] }, ".content.0", "future_tool_result"],
   ["anthropic", { role: "system", text: "SECRET" }, "", "system"],
   ["anthropic", { role: "user", text: "SECRET", output_config: {} }, "", "user"],
+  ["anthropic", { role: "user", type: "tool", content: "SECRET" }, "", "tool"],
   ["anthropic", { role: "model", content: "SECRET" }, "", "model"],
   ["anthropic", { role: "user", text: "SECRET" }, "", "user"],
 ])("in %s, %j", (format, message, path, type) => {

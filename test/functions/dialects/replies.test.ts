@@ -1,6 +1,7 @@
 /** How each format's reply is read into a turn, and written again. The gate here allows every call. */
 import { describe, expect, it } from "vitest";
 import { REPLIES } from "../../../functions/dialects/replies/index.ts";
+import { LIMITS } from "../../../schemas/vocabulary.ts";
 import { REPLIES as SCRIPTED } from "../../support/model-replies.ts";
 
 /** What is put to the gate, and what the agent gets, for a JSON reply or a list of events. */
@@ -62,6 +63,28 @@ describe("openai-chat", () => {
     Object.assign(json.choices[0].message, inner);
     for (const reply of [{ ...json, ...outer }, [{ ...chunk(inner), ...outer }, piece("1", "a", "{}")]])
       expect((await relayed("openai-chat", reply)).turn).toMatchObject({ hasProviderResult });
+  });
+
+  it("puts a custom tool's text to the gate as its `input`, and writes it back as text", async () => {
+    const custom = { id: "1", type: "custom", custom: { name: "a", input: "text" } };
+    const { turn, out } = await relayed("openai-chat", [chunk({ tool_calls: [custom] })]);
+    expect(turn.calls).toEqual([call("a", { input: "text" })]);
+    expect(out.flatMap(({ choices: [{ delta }] }) => delta.tool_calls ?? [])).toEqual([{ index: 0, ...custom }]);
+  });
+
+  it.each([
+    ["calls", (index) => piece(`${index}`, "a", "{}")],
+    ["choices", (index) => chunk({ content: "a" }, { index })],
+  ])("takes a stream with the most %s, and fails at one more", async (_, eventOf) => {
+    const events = Array.from({ length: LIMITS.calls + 1 }, (_, index) => eventOf(index));
+    await expect(relayed("openai-chat", events.slice(1))).resolves.toBeDefined();
+    await expect(relayed("openai-chat", events)).rejects.toMatchObject(BROKEN);
+  });
+
+  it("fails once a stream has made it hold back too much", async () => {
+    const half = piece("1", "a", " ".repeat(LIMITS.modelReplyBytes / 2));
+    expect((await relayed("openai-chat", [half])).turn.calls).toEqual([call("a")]);
+    await expect(relayed("openai-chat", [half, half])).rejects.toMatchObject(BROKEN);
   });
 
   it("ends a stream without [DONE] only once every choice has finished", async () => {
@@ -148,6 +171,16 @@ describe("anthropic", () => {
   it.each([null, "end_turn", "stop_sequence", "pause_turn"])("takes a turn that ends in %s as whole", async (stop) => {
     const { json } = SCRIPTED.anthropic({ calls: [call("a")] });
     expect((await relayed("anthropic", { ...json, stop_reason: stop })).turn.isCut).toBe(false);
+  });
+
+  it("puts a block of an unknown type to the gate as a call", async () => {
+    const { turn } = await relayed("anthropic", { content: [{ type: "novel_use", input: { n: 1 } }] });
+    expect(turn.calls).toEqual([call("novel_use", { n: 1 })]);
+  });
+
+  it("counts a compaction as something that the provider fetched", async () => {
+    const content = [{ type: "compaction" }, { type: "tool_use", name: "a", input: {} }];
+    expect((await relayed("anthropic", { content })).turn.hasProviderResult).toBe(true);
   });
 
   it("gives a call without an id one of its own", async () => {

@@ -25,6 +25,8 @@ it.each([
   ["openai-responses", { type: "file_search", execution: "client" }, "file_search", "provider"],
   ["openai-responses", { type: "computers" }, "computers", "provider"],
   ["openai-responses", { type: "hosted_computer" }, "hosted_computer", "provider"],
+  ["openai-responses", { type: "mcp", server_label: "crm" }, "mcp.crm", "provider"],
+  ["anthropic", { type: "mcp_toolset", mcp_server_name: "crm" }, "mcp.crm", "provider"],
   ...["bash", "text_editor", "memory", "computer", "wait"].map((type) => [
     "anthropic",
     { type: `${type}_20250124`, name: "a" },
@@ -50,6 +52,12 @@ it.each([
 });
 
 describe("openai-chat", () => {
+  it("takes `web_search_options` for a tool that the provider runs", () => {
+    const declared = [];
+    REQUESTS["openai-chat"].withTools({ messages: [], web_search_options: {} }, (each) => declared.push(each) > 0);
+    expect(declared).toEqual([{ name: "web_search", kind: "provider" }]);
+  });
+
   it.each([
     ["auto", "auto"],
     [{ name: "a" }, { name: "a" }],
@@ -93,6 +101,23 @@ describe("anthropic", () => {
   it.each(["mcp_tool_reference", "mcp_toolset_reference"])("judges an added %s by its server", (type) => {
     const [good, bad] = ["a", "bad"].map((server_name) => ({ type: "tool_addition", tool: { type, server_name } }));
     expect(contentOf(good, bad)).toEqual([good]);
+  });
+
+  it.each([
+    ["a reference", (name) => ({ type: "tool_reference", name })],
+    ["a definition", (name) => ({ type: "tool_definition", definition: { name } })],
+    ["a bare tool", (name) => ({ name })],
+  ])("judges %s that is added by its name", (_, toolOf) => {
+    const [good, bad] = ["a", "bad"].map((name) => ({ type: "tool_addition", tool: toolOf(name) }));
+    expect(contentOf(good, bad)).toEqual([good]);
+  });
+
+  it("removes a reference from what a tool search found", () => {
+    const found = (...names) => ({
+      type: "tool_search_tool_result",
+      content: { tool_references: names.map((tool_name) => ({ type: "tool_reference", tool_name })) },
+    });
+    expect(contentOf(found("a", "bad"))).toEqual([found("a")]);
   });
 
   it("removes a reference from a result that stands beside other blocks", () => {

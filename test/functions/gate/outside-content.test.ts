@@ -34,6 +34,7 @@ describe("a conversation holds outside content", () => {
     ["an attachment", "openai-chat", [user([{ type: "text", text: "a" }, { type: "image_url" }])]],
     ["a document", "anthropic", [user([{ type: "document" }])]],
     ["a fence in a prompt", "openai-chat", [user(fenced("read_file", "tool_result", "a"))]],
+    ["a fence in one part of a prompt", "openai-chat", [user(["a", fenced("read_file", "tool_result", "a")])]],
     ["something unknown", "openai-chat", [{ type: "novelty" }]],
     ["an item that the provider holds", "openai-responses", [{ type: "item_reference", id: "a" }]],
     ["a compaction", "anthropic", [{ role: "assistant", content: [{ type: "compaction" }] }]],
@@ -52,6 +53,7 @@ describe("a conversation holds outside content", () => {
   it("but not with the firm's own results, or the gate's own denial", () => {
     expect(outcome("openai-chat", user("a"), ...after("read_file", "send_mail").messages)).toBe("allowed");
     expect(outcome("openai-responses", search("read_file"), user("a"))).toBe("allowed");
+    expect(outcome("openai-chat", after("read_file").messages[0], user("a"))).toBe("allowed");
     const [call, result] = after("read_inbox").messages;
     expect(outcome("openai-chat", user("a"), call)).toBe("allowed");
     expect(outcome("openai-chat", call, { ...result, content: "The tool is disabled." })).toBe("allowed");
