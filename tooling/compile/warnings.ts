@@ -40,6 +40,8 @@ export function warnOfDefaults(policy: Policy, report: Report): void {
 
 /** Notes a provider's approval for a label that the host lacks, since no tool with that label can then run. */
 export function warnOfHost(policy: Policy, report: Report): void {
+  // A host whose zone is missing or misspelt has its error already.
+  if (policy.host?.data?.zone === undefined) return;
   for (const [name, entry] of policy.providers) {
     const effective = approvalsWithHost(policy, name);
     for (const label of entry.data.approvedFor?.filter((each) => !effective.includes(each)) ?? []) {

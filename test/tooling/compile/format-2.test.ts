@@ -102,10 +102,10 @@ describe("the gate's host", () => {
 
   it("leaves no ceiling for a fallback in its own zone to lower", () => {
     const fallback = { "configurations.cloud": { provider: "away" }, "configurations.c.fallbacks": ["cloud"] };
-    expect(diagnosticsOf({ ...fallback, host: { zone: "externalEu" } })).toEqual([
+    expect(diagnosticsOf({ ...fallback, host: { zone: "externalEu", approvedFor: ["pii"] } })).toEqual([
       expect.stringMatching(/from internalConfiguration to/),
     ]);
-    expect(diagnosticsOf({ ...fallback, host: { zone: "externalGlobal" } })).toEqual([]);
+    expect(diagnosticsOf({ ...fallback, host: { zone: "externalGlobal", approvedFor: ["pii"] } })).toEqual([]);
   });
 
   it("is named by explain and by a broken test, with its line", async () => {

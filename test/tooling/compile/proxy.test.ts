@@ -116,6 +116,6 @@ describe("an environment", () => {
   });
 
   it("may supply the host", async () => {
-    expect((await load("host: { zone: local }", { host: undefined })).diagnostics).toEqual([]);
+    expect((await load("host: { zone: local, approvedFor: [pii] }", { host: undefined })).diagnostics).toEqual([]);
   });
 });
