@@ -38,7 +38,7 @@ describe.each(FORMATS)("%s", (format) => {
     expect(callsOf((await ask(format, { calls: [{ name: "read" }, mail] })).json)).toHaveLength(2);
   });
 
-  it("counts an address in the system prompt as the principal's own", async () => {
+  it("counts an address in the system prompt as the principal's own, and no other", async () => {
     const [prompt, messages] = ["Report to ann@x.test.", [user("Hi"), ...used("read_inbox", "Text.")]];
     const system = {
       "openai-chat": { messages: [{ role: "system", content: prompt }, ...messages] },
@@ -47,6 +47,8 @@ describe.each(FORMATS)("%s", (format) => {
     }[format];
     expect(callsOf((await ask(format, { calls: [mail] }, { [field]: messages })).json)).toEqual([]);
     expect(callsOf((await ask(format, { calls: [mail] }, { [field]: messages, ...system })).json)).toHaveLength(1);
+    const calls = [{ ...mail, arguments: { to: "eve@x.test" } }];
+    expect(callsOf((await ask(format, { calls }, { [field]: messages, ...system })).json)).toEqual([]);
   });
 
   it("keeps an approval while a client changes its developer message, and drops an empty text", async () => {
@@ -175,15 +177,18 @@ it("blanks a code everywhere but in what the provider has signed", async () => {
   const code = "TOOLGATE0123456789AB";
   const signed = [
     { type: "redacted_thinking", data: code },
+    { type: "thinking", thinking: code, signature: "c2ln" },
     { type: "text", text: "", signature: code, thought_signature: code, encrypted_index: code },
   ];
   const messages = [
     user([{ type: "text", text: code, my_signature: code, signature_of: code }]),
     { role: "assistant", content: signed },
+    user([{ type: "text", text: code.toLowerCase(), signature: "c2ln" }]),
+    { role: "assistant", content: [{ type: "thinking", thinking: code }] },
   ];
   await ask("anthropic", {}, { messages });
-  const [first, second] = cloud.requests[0].body.messages;
-  expect(JSON.stringify(first)).not.toContain(code);
+  const [first, second, ...later] = cloud.requests[0].body.messages;
+  expect(JSON.stringify([first, later]).toUpperCase()).not.toContain(code);
   expect(second.content).toEqual(signed);
 });
 
@@ -212,8 +217,9 @@ it("answers 503 without its secret", async () => {
 it("sends embeddings to their own path", async () => {
   const via = gateWith({ providers: { office: { zone: "local", url: `${office.url}/v1//`, apis: ["embeddings"] } } });
   office.script = [() => Response.json({ data: [] })];
-  await via.post("/llm/v1/embeddings", { model: "desk", input: "Hi" });
-  expect(office.requests[0].path).toBe("/v1/embeddings");
+  const request = { input: "Hi", encoding_format: "base64", user: "ann" };
+  await via.post("/llm/v1/embeddings", { model: "desk", ...request });
+  expect(office.requests[0]).toMatchObject({ path: "/v1/embeddings", body: request });
 });
 
 it.each(["東京office", "office東京"])("names in a header the configuration %s, which is not ASCII", async (model) => {
@@ -266,6 +272,28 @@ it("lists no models for a caller whose configurations are not served", async () 
   const via = gateWith({ callers: { agent: { keys: { a: hashOf("key") }, configurations: ["unserved"] } } });
   const response = await via.send("/llm/v1/models", { headers: { authorization: "Bearer key" } });
   expect(await response.json()).toMatchObject({ data: [], first_id: null, last_id: null });
+});
+
+it("logs the tools that it offers only because the configuration observes", async () => {
+  const tools = ["read", "get_env", "stranger".repeat(100)].map(WIRE["openai-chat"].tool);
+  await ask("openai-chat", {}, { model: "trial", tools });
+  const [line] = logLines();
+  expect(line.listing).toEqual({ offered: 2, denied: 1, observed: ["get_env"] });
+  expect(line.removed[0].tool).toHaveLength(LIMITS.name + 1);
+});
+
+it("passes a compacted history that the configuration lists, and counts it as outside content", async () => {
+  const via = gateWith({ configurations: { cloud: { provider: "away", model: "gpt", passTypes: ["compaction"] } } });
+  const input = [{ type: "compaction", encrypted_content: "x" }, user("Go on.")];
+  const { json } = await ask("openai-responses", { calls: [mail] }, { input }, via);
+  expect(cloud.requests[0].body.input).toEqual(input);
+  expect(codeIn(WIRE["openai-responses"].textOf(json))).toEqual(expect.any(String));
+});
+
+it("refuses a count of tokens that holds none", async () => {
+  cloud.script = [() => Response.json({ input_tokens: "many" })];
+  const { status, json } = await gate.post("/llm/v1/messages/count_tokens", { model: "cloud", messages: [user("Hi")] });
+  expect([status, json.error.message]).toEqual([502, expect.stringContaining("no count of tokens")]);
 });
 
 it("offers a toolset if any one of its members is allowed", async () => {

@@ -108,7 +108,9 @@ describe.each(FORMATS)("%s", (format) => {
   });
 
   it("refuses metadata that a router would obey", async () => {
-    expect(await refusal(format, { metadata: { tags: ["global"] } })).toMatchObject({ param: "metadata" });
+    expect(await refusal(format, { metadata: { user_id: "ann", tags: ["global"] } })).toMatchObject({
+      param: "metadata",
+    });
     expect((await sent(format, { metadata: { user_id: "ann" } })).metadata).toEqual({ user_id: "ann" });
   });
 

@@ -18,6 +18,11 @@ function slowMessages(text) {
   });
 }
 
+it("reads the last event of a stream whose lines end in CR alone", async () => {
+  const response = new Response('data: {"a":1}\r\r', { headers: { "content-type": "text/event-stream" } });
+  expect((await messagesOf(response).next()).value).toEqual({ a: 1 });
+});
+
 it("reads the same events however the stream is cut", async () => {
   const line = fc.constantFrom(
     "",
