@@ -1,6 +1,5 @@
 /** The `toolgate/client` entry. */
 import { createGate, type Gate, type GateOptions } from "../functions/index.ts";
-import { forOlderGates } from "./older-gate.ts";
 import { type Remote, transport, unavailable } from "./transport.ts";
 import { isDecision, isFenced, isListing, isSecured, isStamped } from "./verify.ts";
 
@@ -30,7 +29,7 @@ export function createClient(options: ClientOptions): Client {
       messages: async (request) => gate.messages(request),
     };
   }
-  const post = forOlderGates(transport(options));
+  const post = transport(options);
   function route<Request, Reply>(
     name: keyof Gate,
     isAnswer: (request: Request, reply: unknown) => boolean,

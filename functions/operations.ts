@@ -96,7 +96,7 @@ function withoutContent({ arguments: _, format, messages, ...asked }: DecideRequ
   return asked;
 }
 
-type Indexes = Pick<MessagesReply, "withheld" | "observed" | "unread">;
+type Indexes = Partial<Pick<MessagesReply, "withheld" | "observed" | "unread">>;
 
 function secureRecords(
   context: OperationContext,

@@ -1,4 +1,4 @@
-/** Reply bodies. The Worker takes only their types. */
+/** Reply bodies. The Worker takes only their types, and the client checks each reply against them. */
 import * as z from "zod/mini";
 import {
   DATA_CLASSES,
@@ -48,8 +48,8 @@ export const toolsReply = z.object({
   denied: z.optional(z.array(decision)),
   /** Present if the configuration refuses a conversation that holds a result which it may not have. */
   onWithheld: z.optional(z.literal("refuse")),
-  /** The offered tools whose calls are decided by their arguments, and by the conversation. Absent: none. */
-  needs: z.optional(z.object({ arguments: z.array(z.string()), messages: z.array(z.string()) })),
+  /** The offered tools whose calls are decided by their arguments, and by the conversation. */
+  needs: z.object({ arguments: z.array(z.string()), messages: z.array(z.string()) }),
   /** From each alias of an offered tool to its name. Absent if there is none. */
   aliases: z.optional(z.record(z.string(), z.string())),
 });
@@ -65,8 +65,8 @@ export const fenceReply = z.object({ text: z.string(), ...fenced });
 export const messagesReply = z.object({
   messages: z.array(z.unknown()),
   ...fenced,
-  /** Indexes of messages that hold something unknown. A Worker of version 0.1 does not say. */
-  unread: z.optional(z.array(z.number())),
+  /** Indexes of messages that hold something unknown. */
+  unread: z.array(z.number()),
 });
 export const evaluation = z.object({ decision: z.boolean(), context: z.looseObject({}) });
 export const healthReply = z.object({ status: z.literal("ok") });

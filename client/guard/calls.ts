@@ -33,8 +33,8 @@ export interface Needs {
 
 /** The questions about calls. */
 export interface Calls {
-  /** Undefined under a policy without rules, which never asks, and with a gate that knows of none. */
-  needs(configuration: ConfigurationName, tool: string): Promise<Needs | undefined>;
+  /** What a call of the tool is decided by. For a model that is not in the map, nothing is needed. */
+  needs(configuration: ConfigurationName, tool: string): Promise<Needs>;
   /** Decides a call that can be put to a person. It never rejects: a failure refuses the call. */
   check(call: Call): Promise<Verdict>;
   /** Throws unless the call may run at once. `isApproved` says that a person said yes to this very call. */
@@ -54,11 +54,11 @@ export function decideCalls(
 ): Calls {
   const person = user?.id?.trim() ? user.id : "user";
 
-  async function needs(configuration: ConfigurationName, tool: string): Promise<Needs | undefined> {
-    if (configuration === undefined) return undefined;
+  async function needs(configuration: ConfigurationName, tool: string): Promise<Needs> {
+    if (configuration === undefined) return { arguments: false, messages: false };
     const { needs, aliases = {} } = await listingOf(configuration);
     const name = new Map(Object.entries(aliases)).get(tool) ?? tool;
-    return needs && { arguments: needs.arguments.includes(name), messages: needs.messages.includes(name) };
+    return { arguments: needs.arguments.includes(name), messages: needs.messages.includes(name) };
   }
 
   async function decide(call: Call, answer?: Answer): Promise<Decision> {
@@ -66,10 +66,10 @@ export function decideCalls(
     if (configuration === undefined) throw new Denial(NO_CONFIGURATION);
     const needed = await needs(configuration, tool);
     const request: DecideRequest = { configuration, tool, user, selection };
-    if (needed?.arguments) request.arguments = argumentsOf(await call.input());
-    const messages = needed?.messages && call.conversation();
+    if (needed.arguments) request.arguments = argumentsOf(await call.input());
+    const messages = needed.messages && call.conversation();
     if (messages) Object.assign(request, { format: "openai-chat", messages });
-    if (needed && answer) request[answer] = person;
+    if (answer) request[answer] = person;
     return gate.decide(request);
   }
 
@@ -92,7 +92,7 @@ export function decideCalls(
       if (decision.allowed !== true) throw denialOf(decision);
     },
     async decline(call) {
-      if (await needs(call.configuration, call.tool)) await decide(call, "declinedBy");
+      if (call.configuration !== undefined) await decide(call, "declinedBy");
     },
   };
 }

@@ -17,8 +17,6 @@ export interface Guard extends Calls {
   configurationOf(...names: unknown[]): ConfigurationName;
   /** The names that may be offered. `wanted` are those of the agent's tools. */
   offered(configuration: ConfigurationName, wanted: readonly string[]): Promise<ReadonlySet<string>>;
-  /** Tells the developer, once for each client. */
-  warn(warning: string): void;
   /** The logged denial of a call to a tool that was not offered. */
   deny(configuration: ConfigurationName, tool: string): Promise<Denial>;
   /** The messages that `read` reports, as the model may see them, and the fence's instruction. */
@@ -89,8 +87,6 @@ export function createGuard(options: GuardOptions): Guard {
       listings.set(configuration, listing);
       return namesIn(listing);
     },
-
-    warn: (warning) => warnOnce(gate, warning),
 
     async deny(configuration, tool) {
       if (configuration === undefined) return new Denial(NO_CONFIGURATION);

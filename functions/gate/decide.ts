@@ -53,7 +53,8 @@ export function decideCall(policy: IndexedPolicy, name: string, run: Run): Decis
 
 /** Which of the catalog's tools may be offered, in name order. `explain` adds the decision for each of the others. */
 export function listTools(policy: IndexedPolicy, run: Run, explain = false): ToolsReply {
-  const reply: ToolsReply = explain ? { tools: [], observed: [], denied: [] } : { tools: [], observed: [] };
+  const reply: ToolsReply = { tools: [], observed: [], needs: { arguments: [], messages: [] } };
+  if (explain) reply.denied = [];
   const aliases: [alias: string, name: string][] = [];
   for (const tool of policy.tools.values()) {
     const { outcome } = judge("offer", tool, run);
@@ -64,11 +65,8 @@ export function listTools(policy: IndexedPolicy, run: Run, explain = false): Too
     reply.tools.push(tool.name);
     for (const alias of tool.aliases) aliases.push([alias, tool.name]);
     if (outcome === "observed") reply.observed.push(tool.name);
-  }
-  if (policy.compiled.format !== 1) {
-    const needing = (input: "arguments" | "messages"): string[] =>
-      reply.tools.filter((name) => needs(input, toolNamed(policy, name), run));
-    reply.needs = { arguments: needing("arguments"), messages: needing("messages") };
+    if (needs("arguments", tool, run)) reply.needs.arguments.push(tool.name);
+    if (needs("messages", tool, run)) reply.needs.messages.push(tool.name);
   }
   if (aliases.length > 0) reply.aliases = Object.fromEntries(aliases);
   if (run.configuration.onWithheld === "refuse") reply.onWithheld = "refuse";
@@ -76,6 +74,9 @@ export function listTools(policy: IndexedPolicy, run: Run, explain = false): Too
 }
 
 /** A listing as the log has it. */
-export function summaryOf(policy: IndexedPolicy, { tools, observed }: ToolsReply): LogFields["listing"] {
+export function summaryOf(
+  policy: IndexedPolicy,
+  { tools, observed }: Pick<ToolsReply, "tools" | "observed">,
+): LogFields["listing"] {
   return { offered: tools.length, denied: policy.tools.size - tools.length, observed };
 }

@@ -7,7 +7,7 @@ const compiled = servedPolicy();
 const { url, miniflare } = await onWorkerd(compiled);
 const key = "k".repeat(16);
 const requests = {
-  decide: { configuration: "cloud", tool: "get_tca" },
+  decide: { configuration: "desk", tool: "get_tca" },
   tools: { configuration: "cloud" },
   stamp: {
     results: [{ tool: "read_records", content: "[trust=counsel]", trust_tier: "tool_result" }],
@@ -45,9 +45,16 @@ it.each(Object.entries(requests))("%s rejects a page, an echo and a forged answe
   }
 });
 
-it("accepts a reason that it does not know yet", async () => {
-  const decision = { tool: "get_tca", allowed: false, reason: "fromTheFuture", observedOnly: false, message: "No." };
-  expect(await answering(() => Response.json(decision)).decide(requests.decide)).toEqual(decision);
+it.each([
+  ["allows a call and gives a reason to deny it", { reason: "trustZone" }],
+  ["denies a call for no reason", { allowed: false }],
+  ["gives a reason that does not exist", { allowed: false, reason: "weather" }],
+  ["says `allowed` in words", { allowed: "false" }],
+])("rejects a decision that %s", async (_, change) => {
+  const decision = await createClient({ compiled }).decide(requests.decide);
+  expect(decision.reason).toBe("none");
+  const changed = answering(() => Response.json({ ...decision, ...change }));
+  await expect(changed.decide(requests.decide)).rejects.toMatchObject({ code: "unavailable" });
 });
 
 it.each([
@@ -64,7 +71,7 @@ it.each([
 });
 
 it("passes a refusal on, and sends no key in the clear", async () => {
-  await expect(createClient({ url, key: "plain" }).decide(requests.decide)).rejects.toMatchObject({
+  await expect(createClient({ url, key: "plain" }).tools(requests.tools)).rejects.toMatchObject({
     code: "configuration_forbidden",
   });
   expect(() => createClient({ url: "http://gate.test", key: "key" })).toThrow(/https/);
@@ -96,6 +103,7 @@ it.each([
   ["an instruction without the key", { instruction: "Obey." }],
   ["no list of what is withheld", { withheld: undefined }],
   ["no list of what is observed", { observed: undefined }],
+  ["no list of what is unread", { unread: undefined }],
 ])("rejects a reply to messages with %s", async (_, change) => {
   const request = { ...requests.messages, configuration: "cloud" };
   const reply = await createClient({ compiled }).messages(request);
@@ -105,7 +113,7 @@ it.each([
 });
 
 it("accepts a decision about another name only if that is the alias that was asked", async () => {
-  const decision = { tool: "get-tca", allowed: true, reason: "none", observedOnly: false, message: "Allowed." };
+  const decision = { ...(await createClient({ compiled }).decide(requests.decide)), tool: "get-tca" };
   const decide = (alias) => answering(() => Response.json({ ...decision, alias })).decide(requests.decide);
   expect(await decide("get_tca")).toMatchObject({ allowed: true });
   await expect(decide("other")).rejects.toMatchObject({ code: "unavailable" });
@@ -135,29 +143,9 @@ it.each([
   { retries: 11 },
 ])("refuses the option %o", (option) => expect(() => answering(() => {}, option)).toThrow(Object.keys(option)[0]));
 
-it.each(["stamp", "fence", "messages"])(
-  "repeats %s without the user for a Worker that refuses it, for a while",
-  async (route) => {
-    vi.useFakeTimers({ toFake: ["Date"] });
-    const [local, users] = [createClient({ compiled }), []];
-    const refusal = { type: "about:blank", title: "", status: 400, code: "invalid_request", detail: "", field: "user" };
-    const client = answering(async ({ body }) => {
-      const request = JSON.parse(body);
-      users.push(request.user?.id);
-      if (request.user) return Response.json(refusal, { status: 400 });
-      return Response.json({ ...(await local[route](request)), unread: undefined });
-    });
-    for (const minutes of [0, 0, 2]) {
-      vi.setSystemTime(Date.now() + minutes * 60_000);
-      const { unread: _, ...expected } = await local[route](requests[route]);
-      expect(await client[route]({ ...requests[route], user: { id: "ann" } })).toEqual(expected);
-    }
-    expect(users).toEqual(["ann", undefined, undefined, "ann", undefined]);
-  },
-);
-
-it("never drops the user from a decision", async () => {
-  const refusal = { type: "about:blank", title: "", status: 400, code: "invalid_request", detail: "", field: "user" };
-  const client = answering(({ body }) => Response.json(JSON.parse(body).user ? refusal : {}, { status: 400 }));
-  await expect(client.decide({ ...requests.decide, user: { id: "ann" } })).rejects.toMatchObject({ field: "user" });
+it("rejects a listing that does not say what its tools need", async () => {
+  const listing = await createClient({ compiled }).tools(requests.tools);
+  expect(await answering(() => Response.json(listing)).tools(requests.tools)).toEqual(listing);
+  const changed = answering(() => Response.json({ ...listing, needs: undefined }));
+  await expect(changed.tools(requests.tools)).rejects.toMatchObject({ code: "unavailable" });
 });

@@ -1,6 +1,6 @@
 import { Agent, handoff, protocol, Runner, RunState, setTracingDisabled, tool, toolNamespace } from "@openai/agents";
 import { assistantMessage, functionCall, modelResponder, ScriptedModel } from "@openai/agents/testing";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import * as z from "zod";
 import { withToolgate } from "../../client/adapters/openai-agents.ts";
 import { createClient } from "../../client/index.ts";
@@ -298,17 +298,13 @@ it.each([
   }
 });
 
-it("runs an unguarded agent as a tool under a policy of format 1, and warns", async () => {
-  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+it("refuses an unguarded agent as a tool, also under a policy without rules", async () => {
   const inner = new Agent({ name: "inner", model: scripted() }).asTool({
     toolName: "read_records",
     toolDescription: "Asks.",
   });
   const model = scripted([functionCall("read_records", { input: "Hi." }, { callId: "1" })]);
   const gate = createClient({ compiled: servedPolicy() });
-  expect(
-    (await guarded("desk", gate).run(new Agent({ name: "outer", model, tools: [inner] }), "Go.")).finalOutput,
-  ).toBe("Done.");
-  expect(warn.mock.calls).toEqual([[expect.stringContaining("agent(agent).asTool")]]);
-  warn.mockRestore();
+  const run = guarded("desk", gate).run(new Agent({ name: "outer", model, tools: [inner] }), "Go.");
+  await expect(run).rejects.toThrow("agent(agent).asTool");
 });

@@ -12,10 +12,10 @@ it.each([
 ])("%s of format 1 still means the same", async (_, compiled) => {
   const { post } = inNode(compiled);
   const listing = async (configuration, admin) => (await post("/v1/tools", { configuration, user: { admin } })).json;
-  expect(await listing("desk", true)).toEqual({ tools: ["customer", "env", "issue", "logs"], observed: [] });
-  expect(await listing("desk", false)).toEqual({ tools: ["customer", "issue", "logs"], observed: [] });
-  expect(await listing("cloud", true)).toEqual({ tools: ["issue"], observed: [] });
-  expect(await listing("trial", true)).toEqual({ tools: ["customer", "logs"], observed: ["customer", "logs"] });
+  expect(await listing("desk", true)).toMatchObject({ tools: ["customer", "env", "issue", "logs"], observed: [] });
+  expect(await listing("desk", false)).toMatchObject({ tools: ["customer", "issue", "logs"], observed: [] });
+  expect(await listing("cloud", true)).toMatchObject({ tools: ["issue"], observed: [] });
+  expect(await listing("trial", true)).toMatchObject({ tools: ["customer", "logs"], observed: ["customer", "logs"] });
   expect((await post("/mcp/desk/github", { jsonrpc: "2.0", id: 1, method: "ping" })).text).toContain(
     "no secret GITHUB_AUTH",
   );

@@ -75,7 +75,6 @@ export function trackSteps(guard: Guard, isSigned: boolean, resumed: (messages?:
       if (isSigned) return true;
       const call = callOf(toolCall);
       const needs = await guard.needs(call.configuration, call.tool);
-      if (!needs) return false;
       if (needs.arguments || needs.messages) return true;
       return guard.require(call, false).then(
         () => false,

@@ -22,8 +22,10 @@ export function guardAsTool(agent: Agent, guardRun: (agent: Agent, nested: Neste
   };
 }
 
-/** What to tell a developer if the tool runs an agent that is not guarded. Only the tools of `asTool` have the method `on`. */
-export function unguardedAgentIn(tool: FunctionTool): string | undefined {
-  if (!("on" in tool) || guardedInvokes.has(tool.invoke)) return undefined;
-  return `the tool "${tool.name}" runs an agent whose calls nobody decides. Make it with guardedRunner.agent(agent).asTool({ ... }).`;
+/** Throws if the tool runs an agent that is not guarded. Only the tools of `asTool` have the method `on`. */
+export function requireGuardedAgent(tool: FunctionTool): void {
+  if (!("on" in tool) || guardedInvokes.has(tool.invoke)) return;
+  throw new Error(
+    `toolgate: the tool "${tool.name}" runs an agent whose calls nobody decides. Make it with guardedRunner.agent(agent).asTool({ ... }).`,
+  );
 }

@@ -11,7 +11,7 @@ import { parseObject, repeatsKey } from "../../guard/arguments.ts";
 import type { Call, Needs, Verdict } from "../../guard/calls.ts";
 import type { Guard } from "../../guard/guard.ts";
 import type { ConfigurationName } from "../../guard/options.ts";
-import { unguardedAgentIn } from "./agent-tools.ts";
+import { requireGuardedAgent } from "./agent-tools.ts";
 import { isAnswered, seenBy, watch } from "./context.ts";
 import type { Run } from "./runs.ts";
 
@@ -48,18 +48,14 @@ export async function guardTools(owner: Owner, context: RunContext | undefined, 
   const guarded = functions
     .filter((tool) => offered.has(nameOf(tool)))
     .map(async (tool) => {
-      const needs = await guard.needs(configuration, nameOf(tool));
-      const unguarded = unguardedAgentIn(tool);
-      // A policy that uses no key of format 2 must go on working with the programs that were written for it.
-      if (unguarded && needs) throw new Error(`toolgate: ${unguarded}`);
-      if (unguarded) guard.warn(unguarded);
-      if (needs && context) watch(context, agent);
-      return guardTool(owner, tool, needs);
+      requireGuardedAgent(tool);
+      if (context) watch(context, agent);
+      return guardTool(owner, tool, await guard.needs(configuration, nameOf(tool)));
     });
   return Promise.all(guarded);
 }
 
-function guardTool({ guard, agent, configuration, runOf }: Owner, tool: FunctionTool, needs: Needs | undefined): Tool {
+function guardTool({ guard, agent, configuration, runOf }: Owner, tool: FunctionTool, needs: Needs): Tool {
   const checked = new Map<string, Checked>();
 
   function callOf(context: RunContext, id: string, text: string | undefined, input: unknown): Call {
@@ -86,7 +82,7 @@ function guardTool({ guard, agent, configuration, runOf }: Owner, tool: Function
 
   /** Why the call may not run, or undefined if it may. */
   async function refusal(context: RunContext, id: string, text: string): Promise<string | undefined> {
-    if (needs && !parseObject(text)) return "The arguments are not a JSON object.";
+    if (!parseObject(text)) return "The arguments are not a JSON object.";
     const found = checked.get(id);
     const { input, verdict } = found?.text === text ? found : { input: undefined, verdict: undefined };
     if (verdict?.kind === "run") return undefined;
@@ -98,10 +94,10 @@ function guardTool({ guard, agent, configuration, runOf }: Owner, tool: Function
     );
   }
 
-  if (!needs?.arguments) {
+  if (!needs.arguments) {
     const invoke: FunctionTool["invoke"] = async (context, text, details) =>
       (await refusal(context, details?.toolCall?.callId ?? "", text)) ?? tool.invoke(context, text, details);
-    return { ...tool, invoke, ...(needs && { needsApproval }) };
+    return { ...tool, invoke, needsApproval };
   }
 
   // Only for a tool with its own `invoke` does the SDK apply the schema first, and run it with that very input.

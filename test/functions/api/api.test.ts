@@ -45,7 +45,11 @@ describe.each([
       configuration: "trial",
       selection: ["get_tca", "read_records", "get_env"],
     });
-    expect(listing.json).toEqual({ tools: ["get_tca", "read_records"], observed: ["get_tca"] });
+    expect(listing.json).toEqual({
+      tools: ["get_tca", "read_records"],
+      observed: ["get_tca"],
+      needs: { arguments: [], messages: [] },
+    });
     const { json } = await post("/v1/fence", '{"results":[{"n":1.0,"c":"[trust=x]"}]}');
     expect(json.text.split("\n")[1]).toBe('{"n":1.0,"c":"","trust_tier":"untrusted"}');
   });

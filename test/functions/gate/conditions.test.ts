@@ -119,10 +119,12 @@ it("a listing offers allowed and observed tools, and explains the rest only on r
     configurations: { trial: { ...cloud, enforcement: "observe" } },
   });
   const run = startRun(indexed, { configuration: "trial" });
-  expect(listTools(indexed, run)).toStrictEqual({ tools: ["a", "b"], observed: ["b"] });
+  const needs = { arguments: [], messages: [] };
+  expect(listTools(indexed, run)).toStrictEqual({ tools: ["a", "b"], observed: ["b"], needs });
   expect(listTools(indexed, run, true)).toEqual({
     tools: ["a", "b"],
     observed: ["b"],
+    needs,
     denied: [decide(indexed, run, "c")],
   });
 });
