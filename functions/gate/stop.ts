@@ -10,6 +10,9 @@ export interface Stop {
   readonly entries: readonly { entry: string; matches: boolean }[];
 }
 
+/** The quotes and the comment of `"tool:a, tool:b" # why`, which Docker's `--env-file` and Windows' `set` keep. */
+const KEPT_BY_DOCKER = /^["']|["']?(?:\s+#.*)?$/g;
+
 /** Reads a list such as `tool:get_env, group:system`. One bad entry does not disarm the others. */
 export function parseStop(policy: IndexedPolicy, list: string): Stop {
   const tools = new Set<Tool>();
@@ -43,8 +46,12 @@ export function parseStop(policy: IndexedPolicy, list: string): Stop {
     .map((entry) => entry.trim())
     .filter((entry) => entry !== "")
     .map((entry) => {
-      const [kind = "", ...name] = entry.split(":");
-      return { entry, matches: apply(kind.trim().toLowerCase(), name.join(":").trim()) };
+      // A name may itself end in a quote, so the entry is first tried as it stands.
+      const matches = [entry, entry.replace(KEPT_BY_DOCKER, "")].some((spelling) => {
+        const [kind = "", ...name] = spelling.split(":");
+        return apply(kind.trim().toLowerCase(), name.join(":").trim());
+      });
+      return { entry, matches };
     });
   return { tools, callers, servers, providers, entries };
 }

@@ -1,15 +1,15 @@
-import { existsSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, sep } from "node:path";
-import { parseEnv, stripVTControlCharacters } from "node:util";
+import { stripVTControlCharacters } from "node:util";
 import { watch } from "chokidar";
 import type { IndexedPolicy } from "../../../functions/gate/policy.ts";
 import { writeCompiled } from "../../compile/output.ts";
 import { loadProject } from "../../compile/project.ts";
-import { readSource } from "../../compile/source.ts";
 import { messageOf } from "../../compile/words.ts";
 import { Failure } from "../../failure.ts";
 import { importsOf } from "../../review/diff/imports.ts";
+import { describeUnmatched, findVariablesFile, readVariables } from "../../serve/variables.ts";
 import { type Options, requireProject } from "../command.ts";
 import { openInBrowser } from "../dev/browser.ts";
 import { DEMO_USER } from "../dev/demo/agent.ts";
@@ -25,7 +25,7 @@ import { makeKey } from "./key.ts";
 const USUAL_PORT = 8787;
 
 export async function dev(options: Options & { port?: number; open?: boolean; demo?: boolean }): Promise<number> {
-  const { root } = options;
+  const { root, env } = options;
   const stopped = new Promise((resolve) =>
     process.once("SIGINT", resolve).once("SIGTERM", resolve).once("SIGHUP", resolve),
   );
@@ -33,7 +33,9 @@ export async function dev(options: Options & { port?: number; open?: boolean; de
   writeCompiled(root, indexed.compiled);
   const { key, hash } = await makeKey();
   const port = await choosePort(options.port);
-  const variables = { TOOLGATE_SECRET: (await makeKey()).key, ...variablesOf(root) };
+  const variables = { TOOLGATE_SECRET: (await makeKey()).key, ...readVariables(root, env) };
+  const unmatched = describeUnmatched(indexed.compiled, variables.TOOLGATE_DISABLE);
+  if (unmatched) printError(printable(unmatched));
   const providers = options.demo ? await startProviders() : undefined;
   const printMissingTools = missingToolPrinter();
   let isLogShown = false;
@@ -64,7 +66,12 @@ export async function dev(options: Options & { port?: number; open?: boolean; de
         .catch((error) => keepServing(server, printable(messageOf(error))));
     }, 100);
   });
-  await new Promise<void>((resolve) => watcher.once("ready", resolve));
+  const variablesFile = findVariablesFile(root, env) ?? ".dev.vars";
+  const variablesWatcher = watch(join(root, variablesFile), { ignoreInitial: true }).on("all", () =>
+    printError(`${variablesFile} has changed. Restart \`toolgate dev\` for its secrets and its stop to apply.`),
+  );
+  const watchers = [watcher, variablesWatcher];
+  await Promise.all(watchers.map((each) => new Promise<void>((resolve) => each.once("ready", resolve))));
 
   try {
     if (options.format === "json") print(JSON.stringify({ url: server.url, key, revision: indexed.compiled.revision }));
@@ -81,7 +88,7 @@ export async function dev(options: Options & { port?: number; open?: boolean; de
     await stopped;
   } finally {
     clearTimeout(timer);
-    await Promise.all([watcher.close(), server.stop()]);
+    await Promise.all([...watchers.map((each) => each.close()), server.stop()]);
   }
   return 0;
 }
@@ -115,14 +122,6 @@ async function reload(server: DevServer, { root, env }: Options): Promise<Indexe
 function keepServing(server: DevServer, faults: string): void {
   printError(`${faults}\nThe last good policy keeps serving.`);
   server.showFaults(stripVTControlCharacters(faults));
-}
-
-/** Variables and secrets come from wrangler's `.dev.vars`. The emergency stop may also come from the shell. */
-function variablesOf(root: string): Record<string, string> {
-  const file = join(root, ".dev.vars");
-  const variables = existsSync(file) ? (parseEnv(readSource(file, ".dev.vars").text) as Record<string, string>) : {};
-  const { TOOLGATE_DISABLE } = process.env;
-  return TOOLGATE_DISABLE ? { ...variables, TOOLGATE_DISABLE } : variables;
 }
 
 async function choosePort(asked: number | undefined): Promise<number> {

@@ -8,6 +8,7 @@ import type { Caller } from "../../../functions/service/callers.ts";
 import type { CompiledPolicy } from "../../../schemas/compiled.ts";
 import { didYouMean, nearestIn } from "../../compile/words.ts";
 import { Failure } from "../../failure.ts";
+import { readVariables } from "../../serve/variables.ts";
 import { bridge } from "../../stdio/bridge.ts";
 import { startChild } from "../../stdio/child.ts";
 import { childEnvironment } from "../../stdio/environment.ts";
@@ -34,6 +35,7 @@ export async function mcp(
   const { indexed } = await requireProject(options);
   const roles = options.role ?? [];
   checkNames(indexed, configuration, server, roles);
+  const { TOOLGATE_DISABLE } = readVariables(options.root, options.env);
   const signalled = new Promise<void>((resolve) =>
     process.on("SIGINT", resolve).on("SIGTERM", resolve).on("SIGHUP", resolve),
   );
@@ -47,7 +49,7 @@ export async function mcp(
   const { fetchMcp, ended } = asUpstream(child, quoteServer);
 
   const app = createApp(withServer(indexed, server), { caller: callerWith(roles), fetchMcp, questions: new Map() });
-  const env = { TOOLGATE_SECRET: (await makeKey()).key, TOOLGATE_DISABLE: process.env.TOOLGATE_DISABLE };
+  const env = { TOOLGATE_SECRET: (await makeKey()).key, TOOLGATE_DISABLE };
   const url = `http://localhost/mcp/${encodeURIComponent(configuration)}/${encodeURIComponent(server)}`;
   const client = bridge(
     process.stdin,

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { Env } from "../../../functions/service/context.ts";
 import { logError } from "../../../functions/service/log.ts";
 import type { CompiledPolicy } from "../../../schemas/compiled.ts";
 import { isSafeUrl } from "../../../schemas/url.ts";
@@ -13,6 +14,7 @@ import { rateLimiter } from "../../serve/rate-limit.ts";
 import { missingSecrets } from "../../serve/secrets.ts";
 import { createService } from "../../serve/service.ts";
 import { DRAIN_SECONDS, stop } from "../../serve/stop.ts";
+import { describeUnmatched, findVariablesFile, readVariables } from "../../serve/variables.ts";
 import type { Options } from "../command.ts";
 import { renderDiagnostics } from "../render/diagnostics.ts";
 import { print, printError } from "../terminal.ts";
@@ -47,19 +49,29 @@ export async function serve(options: ServeOptions): Promise<number> {
   const first = await load();
   keepHeapSmall();
   const [log, metrics] = [logOf(options), createMetrics()];
-  const variables = { ...process.env, TOOLGATE_RATE_LIMIT: rateLimit && rateLimiter(rateLimit) };
+  const fromFile = readVariables(root, env);
+  const variables = {
+    ...fromFile,
+    ...process.env,
+    TOOLGATE_DISABLE: fromFile.TOOLGATE_DISABLE,
+    TOOLGATE_RATE_LIMIT: rateLimit && rateLimiter(rateLimit),
+  };
+  const variablesFile = findVariablesFile(root, env);
+  if (variablesFile) notify("variables_read", `Variables that the environment lacks come from ${variablesFile}.`);
   const service = createService(first, variables, log, metrics);
   let { revision } = first;
-  reportMissingSecrets(first);
+  reportVariables(first, variables);
 
   async function reload(): Promise<void> {
     try {
+      // The stop comes first, since it must hold even if the policy has errors.
+      variables.TOOLGATE_DISABLE = readVariables(root, env).TOOLGATE_DISABLE;
       const compiled = await load(true);
       service.use(compiled);
       ({ revision } = compiled);
       metrics.countReload(true);
       notify("reloaded", `Now serving revision ${revision}.`);
-      reportMissingSecrets(compiled);
+      reportVariables(compiled, variables);
     } catch (error) {
       metrics.countReload(false);
       if (error instanceof DiagnosticsError) printError(renderDiagnostics(error.diagnostics));
@@ -88,8 +100,11 @@ export async function serve(options: ServeOptions): Promise<number> {
   return process.exit(0);
 }
 
-function reportMissingSecrets(compiled: CompiledPolicy): void {
-  const missing = missingSecrets(compiled, process.env).join(", ");
+/** Names the secrets that are missing, and the entries of the stop that match nothing. */
+function reportVariables(compiled: CompiledPolicy, variables: Env & { TOOLGATE_DISABLE: string }): void {
+  const unmatched = describeUnmatched(compiled, variables.TOOLGATE_DISABLE);
+  if (unmatched) logError("stop_entry_unmatched", unmatched);
+  const missing = missingSecrets(compiled, variables).join(", ");
   if (missing) logError("secret_missing", `The environment lacks ${missing}. Requests that need one will be refused.`);
 }
 
