@@ -61,6 +61,7 @@ export function createProgram(): Command {
   program
     .command("build")
     .description("write .toolgate/policy.json")
+    .option("--cloudflare-eu", "state that Cloudflare runs this Worker only in the EU, so its host may be externalEu")
     .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/build.ts")).build));
   program

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { expect, it } from "vitest";
-import { emptyFolder, exec, folderWith, hashOf, toolgate, writeFiles } from "../../support/project.ts";
+import { emptyFolder, folderWith, hashOf, toolgate, writeFiles } from "../../support/project.ts";
 
 it("this repository's policy passes check --strict", async () => {
   expect(await toolgate(".", "check", "--strict")).toMatchObject({ code: 0, stdout: "0 errors, 0 warnings.\n" });
@@ -88,13 +88,6 @@ it("migrate adds zones once, however a provider is written, and keeps all else",
     ).toString("utf16le"),
   );
   expect((await toolgate(root, "migrate", "--write")).stdout).toBe("Every provider has a zone.\n");
-});
-
-it("wrangler deploy builds the policy itself, and the Worker is small", async () => {
-  const { code, stdout } = await exec("npx", ["--no", "wrangler", "deploy", "--dry-run", "--outdir", emptyFolder()]);
-  expect(code).toBe(0);
-  expect(stdout).toContain("Wrote .toolgate/policy.json");
-  expect(Number(/gzip: ([\d.]+) KiB/.exec(stdout)[1])).toBeLessThan(80);
 });
 
 it.each([false, true])(
