@@ -4,12 +4,14 @@ import { copyOf, type JsonObject, objectAt } from "../../json/value.ts";
 import { anthropic as readMessage } from "../anthropic.ts";
 import type { Entry } from "../dialect.ts";
 import { nameIn } from "../requests/request.ts";
+import { MESSAGE_FIELDS, rebuildBlock, rebuildDelta } from "./anthropic-fields.ts";
+import { keepKnown } from "./known.ts";
+import { dropRepeats, repeatsArguments } from "./repeats.ts";
 import {
   argumentsIn,
   brokenOff,
   countIn,
   holdLimit,
-  idOr,
   listIn,
   type ReplyShape,
   type StreamFilter,
@@ -20,9 +22,11 @@ import {
 export const anthropic: ReplyShape = {
   async whole(message, gate) {
     reportUsage(objectAt(message, "usage"), gate);
-    const given = listIn(message.content, "content");
+    const given = listIn(message.content, "content").map((block) =>
+      rebuildBlock(block, calledIn(block, gate) !== undefined),
+    );
     const { blocks, stop_reason } = await settle(given, message.stop_reason, given.some(isProviderResult), gate);
-    return copyOf(message, { content: blocks, stop_reason });
+    return copyOf(keepKnown(message, MESSAGE_FIELDS), { content: blocks, stop_reason });
   },
   stream,
 };
@@ -49,23 +53,24 @@ async function settle(
   stop: unknown,
   hasProviderResult: boolean,
   gate: TurnGate,
+  indexes = new Map<JsonObject, unknown>(),
 ): Promise<{ blocks: JsonObject[]; stop_reason: unknown }> {
-  const calls = new Map(
-    given.flatMap((block) => {
-      const name = calledIn(block, gate);
-      return name === undefined ? [] : [[block, { name, arguments: argumentsIn(block.input) }] as const];
-    }),
-  );
+  const sent = given.flatMap((block) => {
+    const name = calledIn(block, gate);
+    if (name === undefined) return [];
+    return [{ block, id: block.id, index: indexes.get(block), call: { name, arguments: argumentsIn(block.input) } }];
+  });
+  const calls = new Map(dropRepeats(sent, "toolu_").map((each) => [each.block, each]));
   if (calls.size === 0) return { blocks: given, stop_reason: stop === "tool_use" ? "end_turn" : stop };
   const isCut = ![null, "tool_use", "end_turn", "stop_sequence", "pause_turn"].some(
     (whole) => whole === (stop ?? null),
   );
-  const notice = await gate.decide({ calls: [...calls.values()], isCut, hasProviderResult });
+  const notice = await gate.decide({ calls: Array.from(calls.values(), ({ call }) => call), isCut, hasProviderResult });
   const [first] = calls.keys();
   const blocks = given.flatMap((block) => {
-    const call = calls.get(block);
-    if (!call) return [block];
-    if (notice === undefined) return [copyOf(block, { id: idOr(block.id, "toolu_"), input: call.arguments })];
+    if (calledIn(block, gate) === undefined) return [block];
+    const kept = calls.get(block);
+    if (kept && notice === undefined) return [copyOf(block, { id: kept.id, input: kept.call.arguments })];
     return block === first ? [{ type: "text", text: notice }] : [];
   });
   return { blocks, stop_reason: notice === undefined ? "tool_use" : isCut ? stop : "end_turn" };
@@ -74,8 +79,10 @@ async function settle(
 /** Blocks pass until the first call. What follows is written at the end, so that no index is left out. */
 function stream(gate: TurnGate): StreamFilter {
   const hold = holdLimit();
-  /** By the provider's index: the agent's index of a block that passes, or a block that is held. */
-  const open = new Map<unknown, number | JsonObject>();
+  /** By the provider's index. A block that passes also has the index that the agent knows it by. */
+  const open = new Map<unknown, { block: JsonObject; index?: number }>();
+  /** The provider's index of each held block. */
+  const indexes = new Map<JsonObject, unknown>();
   /** Each held block with its deltas. A call's are joined as the text of its `input`. */
   const held = new Map<JsonObject, JsonObject[]>();
   let [count, hasProviderResult, isOver] = [0, false, false];
@@ -83,29 +90,40 @@ function stream(gate: TurnGate): StreamFilter {
   let usage: JsonObject = {};
 
   function start(given: JsonObject, at: unknown): JsonObject[] {
-    hasProviderResult ||= isProviderResult(given);
-    if (held.size === 0 && calledIn(given, gate) === undefined) {
+    const block = rebuildBlock(given, calledIn(given, gate) !== undefined);
+    hasProviderResult ||= isProviderResult(block);
+    if (held.size === 0 && calledIn(block, gate) === undefined) {
       hold("");
-      open.set(at, count);
-      return [{ type: "content_block_start", index: count++, content_block: given }];
+      open.set(at, { block: { type: block.type }, index: count });
+      return [{ type: "content_block_start", index: count++, content_block: block }];
     }
-    hold(stringify(given));
-    open.set(at, given);
-    held.set(given, []);
+    hold(stringify(block));
+    open.set(at, { block });
+    held.set(block, []);
+    indexes.set(block, at);
     return [];
   }
 
   function continueBlock(event: JsonObject): JsonObject[] {
-    const block = open.get(event.index);
+    const { block, index } = open.get(event.index) ?? {};
     if (block === undefined) return [];
-    if (event.type === "content_block_stop") open.delete(event.index);
-    if (typeof block === "number") return [{ ...event, index: block }];
-    const delta = objectAt(event, "delta");
-    if (event.type === "content_block_stop" || delta.partial_json === "") return [];
-    const isOfCall = block.type === "tool_use";
-    hold(isOfCall ? nameIn(delta.partial_json) : stringify(delta));
-    if (isOfCall) block.input = nameIn(block.input) + nameIn(delta.partial_json);
-    else held.get(block)?.push(delta);
+    if (event.type === "content_block_stop") {
+      open.delete(event.index);
+      return index === undefined ? [] : [{ ...keepKnown(event, ["type"]), index }];
+    }
+    const given = objectAt(event, "delta");
+    if (index === undefined && given.partial_json === "") return [];
+    if (block.type === "tool_use") {
+      const piece = nameIn(given.partial_json);
+      hold(piece);
+      if (!repeatsArguments(nameIn(block.input), piece)) block.input = nameIn(block.input) + piece;
+      return [];
+    }
+    const delta = rebuildDelta(given, block);
+    if (!delta) return [];
+    if (index !== undefined) return [{ ...keepKnown(event, ["type"]), index, delta }];
+    hold(stringify(delta));
+    held.get(block)?.push(delta);
     return [];
   }
 
@@ -120,11 +138,12 @@ function stream(gate: TurnGate): StreamFilter {
       case "message_start": {
         // A program that the provider runs makes its calls in the very first event.
         const blocks = listIn(message.content ?? [], "content").flatMap((block) => [
-          ...start(block, "whole"),
-          ...continueBlock({ type: "content_block_stop", index: "whole" }),
+          ...start(block, undefined),
+          ...continueBlock({ type: "content_block_stop" }),
         ]);
         ending = { ...ending, delta: { stop_reason: message.stop_reason } };
-        return [{ ...event, message: copyOf(message, { content: [], stop_reason: null }) }, ...blocks];
+        const empty = copyOf(keepKnown(message, MESSAGE_FIELDS), { content: [], stop_reason: null });
+        return [{ type: event.type, message: empty }, ...blocks];
       }
       case "content_block_start":
         return start(objectAt(event, "content_block"), event.index);
@@ -132,7 +151,7 @@ function stream(gate: TurnGate): StreamFilter {
       case "content_block_stop":
         return continueBlock(event);
       case "message_delta":
-        ending = event;
+        ending = { ...keepKnown(event, MESSAGE_FIELDS), delta: keepKnown(objectAt(event, "delta"), MESSAGE_FIELDS) };
         return [];
       case "message_stop":
         isOver = true;
@@ -149,7 +168,13 @@ function stream(gate: TurnGate): StreamFilter {
     async end() {
       if (!isOver) throw brokenOff();
       const delta = objectAt(ending, "delta");
-      const { blocks, stop_reason } = await settle([...held.keys()], delta.stop_reason, hasProviderResult, gate);
+      const { blocks, stop_reason } = await settle(
+        [...held.keys()],
+        delta.stop_reason,
+        hasProviderResult,
+        gate,
+        indexes,
+      );
       return [
         ...blocks.flatMap((block, at) => eventsFor(block, count + at, held.get(block))),
         { ...ending, delta: { ...delta, stop_reason } },

@@ -2,7 +2,9 @@
 import { stringify } from "../../json/stringify.ts";
 import { copyOf, isObject, type JsonObject, objectAt } from "../../json/value.ts";
 import { nameIn } from "../requests/request.ts";
-import { argumentsIn, idOr, listIn, type ModelCall } from "./reply.ts";
+import { SIGNATURE_FIELDS } from "./known.ts";
+import { dropRepeats, repeatsArguments } from "./repeats.ts";
+import { argumentsIn, listIn, type ModelCall } from "./reply.ts";
 
 /** A call, or a piece of one. */
 export interface ChatCall {
@@ -13,12 +15,14 @@ export interface ChatCall {
   name: string;
   /** A function's arguments as JSON text, or a custom tool's input. */
   text: string;
-  /** What else a server wants back with the call, such as a signature. */
+  /** The signature that a server wants back with the call. */
   extras: JsonObject;
+  /** Its latest piece gave the name again and no text, so the next may start the call anew. */
+  isNamedAgain?: boolean;
 }
 
-/** Any case, since some JSON readers ignore it. */
-const OWN_FIELD = /^(index|id|type|function|custom|name|arguments|__proto__)$/iu;
+/** A whole call, with what the gate decides on. */
+export type WholeCall = ChatCall & { readonly call: ModelCall };
 
 /** The calls, or pieces of calls, in a message or a delta. */
 export function callsIn({ tool_calls: calls, function_call: legacy }: JsonObject): ChatCall[] {
@@ -30,7 +34,7 @@ export function callsIn({ tool_calls: calls, function_call: legacy }: JsonObject
       type,
       name: nameIn(inner.name),
       text: typeof text === "string" ? text : stringify(text),
-      extras: copyOf(call, {}, (field) => !OWN_FIELD.test(field) && call[field] !== null),
+      extras: copyOf(call, {}, (field) => SIGNATURE_FIELDS.includes(field) && call[field] !== null),
     };
   };
   return [
@@ -43,43 +47,55 @@ export function callsIn({ tool_calls: calls, function_call: legacy }: JsonObject
 }
 
 /** Adds a piece to the call that it continues, or as a new one. Some servers send no index, always 0, or no id. */
-export function addPiece(calls: ChatCall[], piece: ChatCall): void {
+export function addPiece(calls: ChatCall[], given: ChatCall): void {
   const call =
-    piece.index === undefined
-      ? (calls.findLast(({ id }) => id !== "" && id === piece.id) ?? calls.at(-1))
-      : calls.findLast(({ index }) => index === piece.index);
-  if (!call || startsAnother(call, piece)) return void calls.push(piece);
+    given.index === undefined
+      ? (calls.findLast(({ id }) => id !== "" && id === given.id) ?? calls.at(-1))
+      : calls.findLast(({ index }) => index === given.index);
+  if (!call) return void calls.push(given);
+  const piece = call.isNamedAgain && given.name === "" ? { ...given, id: given.id || call.id, name: call.name } : given;
+  call.isNamedAgain = piece.name === call.name && piece.text === "";
+  if (startsAnother(call, piece)) return void calls.push(piece);
   call.id ||= piece.id;
   // Some servers repeat the name in every piece.
   if (piece.name !== call.name) call.name += piece.name;
   if (piece.type === "custom") call.type = "custom";
   // Some open with empty arguments, and then send the real ones.
-  call.text = (call.text === "{}" && piece.text.startsWith("{") ? "" : call.text) + piece.text;
+  const startsOver = (call.text === "{}" && piece.text.startsWith("{")) || repeatsText(call, piece);
+  call.text = (startsOver ? "" : call.text) + piece.text;
   Object.assign(call.extras, piece.extras);
 }
 
 function startsAnother(call: ChatCall, piece: ChatCall): boolean {
   if (call.name === "" || piece.name === "") return false;
   if (call.id !== "" && piece.id !== "" && call.id !== piece.id) return true;
+  if (call.text === "{}" && piece.id !== "" && piece.id === call.id && piece.name === call.name) return false;
   const looksNew = piece.name !== call.name || piece.text.startsWith("{");
   return looksNew && call.text !== "" && argumentsIn(call.text) !== undefined;
 }
 
-/** What the gate decides on. A custom tool's text is its argument `input`. */
-export function modelCallOf({ type, name, text }: ChatCall): ModelCall {
-  return { name, arguments: type === "custom" ? { input: text } : argumentsIn(text) };
+/** A custom tool's text has no end that shows, so only a piece with the call's id and name can be its repeat. */
+function repeatsText(call: ChatCall, piece: ChatCall): boolean {
+  if (call.type !== "custom") return repeatsArguments(call.text, piece.text);
+  return piece.id !== "" && piece.name !== "" && piece.text === call.text;
 }
 
-/** A message's fields for these calls. INVARIANT: arguments are written from `decided`, so no reader can find others. */
-export function writeCalls(
-  calls: readonly ChatCall[],
-  decided: readonly ModelCall[],
-): { tool_calls?: JsonObject[]; function_call?: JsonObject } {
+/** A message's calls, each once. A custom tool's text is its argument `input`. */
+export function readCalls(calls: readonly ChatCall[]): WholeCall[] {
+  const sent = calls.map((each) => {
+    const { type, name, text } = each;
+    return { ...each, call: { name, arguments: type === "custom" ? { input: text } : argumentsIn(text) } };
+  });
+  return dropRepeats(sent, "call_");
+}
+
+/** A message's fields for these calls. INVARIANT: arguments are written as they were decided, so no reader finds others. */
+export function writeCalls(calls: readonly WholeCall[]): { tool_calls?: JsonObject[]; function_call?: JsonObject } {
   const fields: { tool_calls?: JsonObject[]; function_call?: JsonObject } = {};
-  for (const [at, { id, type, name, text, extras }] of calls.entries()) {
-    const inner = type === "custom" ? { name, input: text } : { name, arguments: stringify(decided[at]?.arguments) };
+  for (const { id, type, name, text, extras, call } of calls) {
+    const inner = type === "custom" ? { name, input: text } : { name, arguments: stringify(call.arguments) };
     if (type === "legacy") fields.function_call = inner;
-    else fields.tool_calls = [...(fields.tool_calls ?? []), { id: idOr(id, "call_"), type, [type]: inner, ...extras }];
+    else fields.tool_calls = [...(fields.tool_calls ?? []), { id, type, [type]: inner, ...extras }];
   }
   return fields;
 }

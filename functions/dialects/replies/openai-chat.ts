@@ -3,7 +3,9 @@ import { LIMITS } from "../../../schemas/vocabulary.ts";
 import { stringify } from "../../json/stringify.ts";
 import { copyOf, isObject, type JsonObject, objectAt } from "../../json/value.ts";
 import { nameIn } from "../requests/request.ts";
-import { addPiece, type ChatCall, callsIn, modelCallOf, writeCalls } from "./chat-calls.ts";
+import { addPiece, type ChatCall, callsIn, readCalls, writeCalls } from "./chat-calls.ts";
+import { CHOICE_FIELDS, hasOnlyTokensOfText, REPLY_FIELDS, readTokens, rebuildMessage } from "./chat-fields.ts";
+import { keepKnown } from "./known.ts";
 import {
   brokenOff,
   brokenReply,
@@ -24,29 +26,38 @@ interface Choice {
   hasCitations: boolean;
 }
 
+/** A choice of a stream. From its first token that may be a call's, its lists of tokens wait for the decision. */
+interface StreamedChoice extends Choice {
+  readonly tokens: JsonObject[];
+}
+
 /** The `openai-chat` reply. */
 export const openaiChat: ReplyShape = {
   async whole(reply, gate) {
     reportUsage(reply, gate);
     const choices: JsonObject[] = [];
     for (const choice of listIn(reply.choices, "choices")) {
-      const message = objectAt(choice, "message");
+      const given = objectAt(choice, "message");
+      const message = rebuildMessage(given, gate);
       const { content } = message;
-      const read = { calls: callsIn(message), finish: choice.finish_reason, hasText: Boolean(content) };
+      // Only in a stream does an index say which call is meant.
+      const calls = callsIn(given).map((call) => ({ ...call, index: undefined }));
+      const read = { calls, finish: choice.finish_reason, hasText: Boolean(content) };
       const { notice, fields, finish_reason } = await settle({ ...read, hasCitations: cites(reply, message) }, gate);
       const withNotice = Array.isArray(content)
         ? [...content, { type: "text", text: notice }]
         : `${content ?? ""}${notice}`;
-      const written = { ...withoutCalls(message), ...fields, ...(notice && { content: withNotice }) };
-      choices.push({ ...withoutCalls(choice), message: written, finish_reason });
+      const written = { ...message, ...fields, ...(notice && { content: withNotice }) };
+      const tokens = notice ? { logprobs: null } : readTokens(choice);
+      choices.push({ ...keepKnown(choice, CHOICE_FIELDS), ...tokens, message: written, finish_reason });
     }
-    return copyOf(reply, { choices });
+    return copyOf(keepKnown(reply, REPLY_FIELDS), { choices });
   },
   stream,
 };
 
 function stream(gate: TurnGate): StreamFilter {
-  const choices = new Map<unknown, Choice>();
+  const choices = new Map<unknown, StreamedChoice>();
   const hold = holdLimit();
   let head: JsonObject = {};
   let usage: unknown;
@@ -54,7 +65,7 @@ function stream(gate: TurnGate): StreamFilter {
   function passed(chunk: JsonObject, given: JsonObject): JsonObject[] {
     const [index, delta] = [given.index ?? 0, objectAt(given, "delta")];
     const isFirst = !choices.has(index);
-    const choice = choices.get(index) ?? { calls: [], finish: null, hasText: false, hasCitations: false };
+    const choice = choices.get(index) ?? { calls: [], tokens: [], finish: null, hasText: false, hasCitations: false };
     choices.set(index, choice);
     const pieces = callsIn(delta);
     for (const piece of pieces) {
@@ -67,9 +78,19 @@ function stream(gate: TurnGate): StreamFilter {
     choice.finish = given.finish_reason || choice.finish;
     choice.hasText ||= Boolean(delta.content);
     choice.hasCitations ||= cites(chunk, delta);
-    const rest = isFirst ? { role: "assistant", ...withoutCalls(delta) } : withoutCalls(delta);
+    const tokens = readTokens(given);
+    const hasTokens = Object.values(tokens).some(Boolean);
+    const holdsTokens = hasTokens && (choice.tokens.length > 0 || !hasOnlyTokensOfText(given));
+    if (holdsTokens) {
+      hold(stringify(tokens));
+      choice.tokens.push(tokens);
+    }
+    const rest = { ...(isFirst && { role: "assistant" }), ...rebuildMessage(delta, gate) };
     const isEmpty = (pieces.length > 0 || given.finish_reason) && !Object.values(rest).some(Boolean);
-    return isEmpty ? [] : [withoutCalls(given, { index, delta: rest, finish_reason: null })];
+    if (isEmpty) return [];
+    return [
+      { ...keepKnown(given, CHOICE_FIELDS), ...(!holdsTokens && tokens), index, delta: rest, finish_reason: null },
+    ];
   }
 
   return {
@@ -82,7 +103,7 @@ function stream(gate: TurnGate): StreamFilter {
       const left = given.flatMap((choice) => passed(chunk, choice));
       // Clients expect the usage last.
       const isHeld = left.length === 0 && (given.length > 0 || chunk.usage);
-      return isHeld ? [] : [Object.assign(chunk, { choices: left, usage: undefined })];
+      return isHeld ? [] : [Object.assign(keepKnown(chunk, REPLY_FIELDS), { choices: left, usage: undefined })];
     },
     isOver: () => false,
     async end(sawDone) {
@@ -96,6 +117,8 @@ function stream(gate: TurnGate): StreamFilter {
           ...calls.map((call, at) => ({ tool_calls: [{ index: at, ...call }] })),
           ...(function_call ? [{ function_call }] : []),
         ];
+        for (const tokens of notice ? [] : choice.tokens)
+          chunks.push({ ...head, choices: [{ index, delta: {}, ...tokens, finish_reason: null }] });
         for (const delta of deltas) chunks.push({ ...head, choices: [{ index, delta, finish_reason: null }] });
         chunks.push({ ...head, choices: [{ index, delta: {}, finish_reason }] });
       }
@@ -113,20 +136,13 @@ async function settle(
   gate: TurnGate,
 ): Promise<{ notice?: string; fields: ReturnType<typeof writeCalls>; finish_reason: unknown }> {
   const isCut = !WHOLE.test(nameIn(finish));
-  const calls = given.map(modelCallOf);
+  const calls = readCalls(given);
   const ended = { fields: {}, finish_reason: isCut ? finish : "stop" };
   if (calls.length === 0) return ended;
-  const notice = await gate.decide({ calls, isCut, hasProviderResult: hasCitations });
+  const notice = await gate.decide({ calls: calls.map(({ call }) => call), isCut, hasProviderResult: hasCitations });
   if (notice !== undefined) return { ...ended, notice: hasText ? `\n\n${notice}` : notice };
-  const fields = writeCalls(given, calls);
+  const fields = writeCalls(calls);
   return { fields, finish_reason: fields.tool_calls ? "tool_calls" : "function_call" };
-}
-
-/** Where a client may look for calls. Some merge a chunk's `message` into their own, and some JSON readers ignore case. */
-const MAY_HOLD_CALLS = /^(tool_calls|function_call|message|delta|__proto__)$/iu;
-
-function withoutCalls(value: JsonObject, changes: JsonObject = {}): JsonObject {
-  return copyOf(value, changes, (field) => !MAY_HOLD_CALLS.test(field));
 }
 
 function cites({ citations }: JsonObject, { annotations, executed_tools, context }: JsonObject): boolean {

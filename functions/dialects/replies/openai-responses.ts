@@ -1,45 +1,65 @@
 /** A reply of the Responses API. A stream's last event repeats all of its output, and clients run what they find there. */
 import { stringify } from "../../json/stringify.ts";
-import { copyOf, isObject, type JsonObject, objectAt } from "../../json/value.ts";
+import { copyOf, isObject, type JsonObject, objectAt, objectsIn } from "../../json/value.ts";
 import { NOTICE_ID, openaiResponses as readItem } from "../openai-responses.ts";
 import { nameIn } from "../requests/request.ts";
+import { keepKnown } from "./known.ts";
+import { dropRepeats } from "./repeats.ts";
 import {
   argumentsIn,
   brokenOff,
   countIn,
   holdLimit,
-  idOr,
   listIn,
   type ModelCall,
+  newId,
   type ReplyShape,
   type StreamFilter,
   type TurnGate,
 } from "./reply.ts";
 import { eventsFor } from "./responses-events.ts";
+import { dropStrayLogprobs, RESPONSE_FIELDS, rebuildEvent, rebuildItem } from "./responses-fields.ts";
 
 /** The `openai-responses` reply. */
 export const openaiResponses: ReplyShape = { whole, stream };
 
-async function whole(response: JsonObject, gate: TurnGate): Promise<JsonObject> {
+/** `indexes` has the places of those items that come from a stream's events. */
+async function whole(
+  response: JsonObject,
+  gate: TurnGate,
+  indexes = new Map<JsonObject, unknown>(),
+): Promise<JsonObject> {
   const { usage, status } = response;
   if (isObject(usage)) gate.onUsage(countIn(usage, "input_tokens"), countIn(usage, "output_tokens"));
-  const items = listIn(response.output, "output");
-  const calls = new Map(items.flatMap((item) => (isCall(item, gate) ? [[item, modelCallOf(item)] as const] : [])));
+  const given = listIn(response.output, "output");
+  const items = given.map((item) => rebuildItem(item, gate));
+  const sent = items.flatMap((item, at) =>
+    isCall(item, gate)
+      ? [{ item, id: item.call_id || item.id, index: indexes.get(given[at] as JsonObject), call: modelCallOf(item) }]
+      : [],
+  );
+  const calls = new Map(dropRepeats(sent, "call_").map((each) => [each.item, each]));
   if (calls.size === 0) return withOutput(response, items, gate);
 
   const notice = await gate.decide({
-    calls: [...calls.values()],
-    isCut: (status ?? "completed") !== "completed" || [...calls.keys()].some((item) => item.status === "incomplete"),
+    calls: Array.from(calls.values(), ({ call }) => call),
+    isCut: (status ?? "completed") !== "completed" || sent.some(({ item }) => item.status === "incomplete"),
     hasProviderResult: items.some((item) => readItem(item).some(({ kind }) => kind === "result" || kind === "opaque")),
   });
   const [first] = calls.keys();
+  const itemIds = new Set<unknown>();
   const output = items.flatMap((item) => {
-    const call = calls.get(item);
-    if (!call) return [item];
-    if (notice === undefined) return [inNormalForm(item, call)];
+    if (!isCall(item, gate)) return [notice === undefined ? item : dropStrayLogprobs(item)];
+    const kept = calls.get(item);
+    if (kept && notice === undefined) {
+      // OpenAI's client throws on two items with one id.
+      const id = item.id && itemIds.has(item.id) ? newId("fc_") : item.id;
+      itemIds.add(id);
+      return [copyOf(inNormalForm(item, kept.id, kept.call), { id })];
+    }
     const content = [{ type: "output_text", text: notice, annotations: [] }];
     return item === first
-      ? [{ type: "message", id: idOr(null, NOTICE_ID), role: "assistant", status: "completed", content }]
+      ? [{ type: "message", id: newId(NOTICE_ID), role: "assistant", status: "completed", content }]
       : [];
   });
   return withOutput(response, output, gate);
@@ -47,7 +67,12 @@ async function whole(response: JsonObject, gate: TurnGate): Promise<JsonObject> 
 
 /** A response repeats the request's instructions, so the agent gets its own back, without the fence's key. */
 function withOutput(response: JsonObject, output: JsonObject[], { request }: TurnGate): JsonObject {
-  return copyOf(response, { output, ...(response.instructions ? { instructions: request.instructions ?? null } : {}) });
+  const texts = output.flatMap(({ content }) => objectsIn(content)).filter(({ type }) => type === "output_text");
+  return copyOf(keepKnown(response, RESPONSE_FIELDS), {
+    output,
+    ...(response.output_text !== undefined && { output_text: texts.map(({ text }) => nameIn(text)).join("") }),
+    ...(Boolean(response.instructions) && { instructions: request.instructions ?? null }),
+  });
 }
 
 /** Calls that no client runs. */
@@ -77,9 +102,10 @@ function modelCallOf(item: JsonObject): ModelCall {
   return { name, arguments: copyOf(item, {}, (field) => !ENVELOPE.has(field)) };
 }
 
-function inNormalForm(item: JsonObject, call: ModelCall): JsonObject {
-  if (item.type !== "function_call") return item;
-  return copyOf(item, { call_id: idOr(item.call_id, "call_"), arguments: stringify(call.arguments) });
+function inNormalForm(item: JsonObject, call_id: string, call: ModelCall): JsonObject {
+  if (item.type === "function_call") return copyOf(item, { call_id, arguments: stringify(call.arguments) });
+  // Some built-in tools' calls go by their `id` alone.
+  return item.call_id ? copyOf(item, { call_id }) : item;
 }
 
 const LAST_EVENT = /^response\.(completed|incomplete|failed)$/;
@@ -90,8 +116,10 @@ function stream(gate: TurnGate): StreamFilter {
   const hold = holdLimit();
   /** The items that the agent has seen: their ids, by their indexes. */
   const passed = new Map<unknown, unknown>();
-  const done: JsonObject[] = [];
-  let callsStarted = 0;
+  /** The finished items, each with its index. */
+  const done = new Map<JsonObject, unknown>();
+  /** The calls that were begun, by their ids or else their indexes. */
+  const started = new Set<unknown>();
   let isHolding = false;
   let last: JsonObject | undefined;
   let sequence = 0;
@@ -107,18 +135,26 @@ function stream(gate: TurnGate): StreamFilter {
       }
       if (isObject(item) && type === "response.output_item.done") {
         hold(stringify(item));
-        done.push(item);
+        done.set(item, event.output_index);
       }
       const isOfCall = isObject(item) ? isCall(item, gate) : PIECE_OF_CALL.test(type);
-      if (isOfCall && type === "response.output_item.added") callsStarted++;
+      if (isOfCall && isObject(item) && type === "response.output_item.added") {
+        const id = nameIn(item.call_id || item.id);
+        hold(id);
+        started.add(id || event.output_index);
+      }
       isHolding ||= isOfCall;
       const index = event.output_index ?? objectAt(event, "item").id ?? event.item_id;
       if (isOfCall || (isHolding && !passed.has(index))) return [];
+      const rebuilt = rebuildEvent(event, gate);
+      if (!rebuilt) return [];
+      if (isObject(response)) rebuilt.response = withOutput(response, [], gate);
       if (isObject(item)) {
+        rebuilt.item = rebuildItem(item, gate);
         hold(nameIn(item.id));
         passed.set(index, item.id);
       }
-      return [numbered(isObject(response) ? { ...event, response: withOutput(response, [], gate) } : event)];
+      return [numbered(dropStrayLogprobs(rebuilt))];
     },
     isOver: () => last !== undefined,
     async end() {
@@ -126,21 +162,24 @@ function stream(gate: TurnGate): StreamFilter {
       const given = objectAt(last, "response");
       const repeated = listIn(given.output ?? [], "output");
       // Some servers repeat nothing at the end, or only the text.
-      const leavesOutCalls = holdsCall(done) && !holdsCall(repeated);
-      const output = repeated.length === 0 || leavesOutCalls ? done : repeated;
+      const leavesOutCalls = holdsCall([...done.keys()]) && !holdsCall(repeated);
+      const output = repeated.length === 0 || leavesOutCalls ? [...done.keys()] : repeated;
       const status = nameIn(last.type).slice("response.".length);
-      if (status === "completed" && output.filter((item) => isCall(item, gate)).length < callsStarted)
+      if (status === "completed" && output.filter((item) => isCall(item, gate)).length < started.size)
         throw brokenOff();
       const response = await whole(
         copyOf(given, { output, status: given.status === "incomplete" ? given.status : status }),
         gate,
+        done,
       );
       const seen = new Set(passed.values());
       const firstHeld = output.findIndex((item) => isCall(item, gate));
       const rest = (response.output as JsonObject[])
         .slice(firstHeld === -1 ? Infinity : firstHeld)
         .filter((item) => item.id === undefined || !seen.has(item.id) || isCall(item, gate));
-      return [...rest.flatMap((item, at) => eventsFor(item, passed.size + at)), { ...last, response }].map(numbered);
+      return [...rest.flatMap((item, at) => eventsFor(item, passed.size + at)), { type: last.type, response }].map(
+        numbered,
+      );
     },
   };
 }

@@ -76,9 +76,9 @@ export function argumentsIn(given: unknown): JsonObject | undefined {
   }
 }
 
-/** A call's own id, or a new one if a server left it out. */
-export function idOr(id: unknown, prefix: string): string {
-  return typeof id === "string" && id !== "" ? id : prefix + crypto.randomUUID().replaceAll("-", "").slice(0, 24);
+/** An id for something that has none of its own. */
+export function newId(prefix: string): string {
+  return prefix + crypto.randomUUID().replaceAll("-", "").slice(0, 24);
 }
 
 /** A count of tokens. */
