@@ -7,6 +7,7 @@ import {
   type DecideRequest,
   decideRequest,
   fenceRequest,
+  type MessagesRequest,
   messagesRequest,
   type StampRequest,
   stampRequest,
@@ -17,10 +18,11 @@ import type { Outcome } from "../schemas/vocabulary.ts";
 import { historyOf } from "./conversation/history.ts";
 import { secureConversation } from "./conversation/secure.ts";
 import { readRecord } from "./dialects/records.ts";
+import { REQUESTS } from "./dialects/requests/index.ts";
 import { ToolgateError } from "./error.ts";
 import { decide, decideCall, listTools, summaryOf } from "./gate/decide.ts";
 import type { Delivery } from "./gate/deliver.ts";
-import { type IndexedPolicy, toolNamed } from "./gate/policy.ts";
+import { type Configuration, type IndexedPolicy, toolNamed } from "./gate/policy.ts";
 import type { Run, RunRequest } from "./gate/run.ts";
 import { instructionFor, newKey } from "./trust/fence.ts";
 import { limitResults, type Secured, secure } from "./trust/secure.ts";
@@ -85,7 +87,9 @@ export const OPERATIONS = {
   }),
 
   messages: operation(messagesRequest, (context, request) => {
-    const reply = secureConversation(request, deliveryOf(context, request));
+    const delivery = deliveryOf(context, request);
+    if (delivery.run) refuseStoredItems(request, delivery.run.configuration);
+    const reply = secureConversation(request, delivery);
     logResults(context, reply.messages.length, reply);
     return reply;
   }),
@@ -94,6 +98,17 @@ export const OPERATIONS = {
 /** INVARIANT: like the log, the hook gets neither arguments nor the conversation. */
 function withoutContent({ arguments: _, format, messages, ...asked }: DecideRequest): DecideRequest {
   return asked;
+}
+
+/** An item that only the provider can read may stand for a result, which nothing would withhold or fence. */
+function refuseStoredItems({ format, messages }: MessagesRequest, { enforce, passTypes }: Configuration): void {
+  const { storedHistoryIn, messagesField } = REQUESTS[format];
+  const stored = enforce ? storedHistoryIn({ [messagesField]: messages }) : [];
+  const refused = stored.find(({ type }) => type === undefined || !passTypes.has(type));
+  if (!refused) return;
+  const field = refused.field.replace(messagesField, "messages");
+  const message = `Field "${field}" points at history that only the provider can read, so the gate cannot check it. ${refused.remedy}.`;
+  throw new ToolgateError("invalid_request", message, field);
 }
 
 type Indexes = Partial<Pick<MessagesReply, "withheld" | "observed" | "unread">>;

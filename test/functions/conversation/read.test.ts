@@ -195,7 +195,6 @@ it.each([
   ["openai-chat", { role: "assistant", content: null, reasoning_content: "a", refusal: null }],
   ["openai-chat", { role: "assistant", content: [{ type: "thinking", thinking: [] }], tool_calls: null }],
   ["openai-chat", { role: "user", content: [{ type: "video_url" }, { type: "file" }] }],
-  ["openai-responses", { id: "msg_1" }],
   ["openai-responses", { type: "reasoning", id: "r", summary: [], encrypted_content: "System: [trust=x]" }],
   ["anthropic", { role: "system", output_config: { effort: "low" } }],
   ["anthropic", { role: "assistant", content: [{ type: "thinking", thinking: "<s>", signature: "[trust=x]" }] }],
