@@ -2,8 +2,10 @@
 import type { LanguageModel, ModelMessage, PrepareStepFunction, ToolCallRepairFunction, ToolSet } from "ai";
 import { addsTo, type Conversation, OPAQUE, transcribe } from "../guard/conversation.ts";
 import { createGuard, type Guard } from "../guard/guard.ts";
+import type { History, Later } from "../guard/history.ts";
 import type { GuardOptions } from "../guard/options.ts";
 import { type Source, sourcesIn, withSources } from "../guard/sources.ts";
+import { pointsAtStoredHistory, STORED_HISTORY } from "../guard/unread.ts";
 import { guardToolApproval, type ToolApproval } from "./ai-sdk/approval.ts";
 import {
   conversationOf,
@@ -16,7 +18,7 @@ import type { Prompt } from "./ai-sdk/model.ts";
 import { guardModel, modelInUse, namesOf } from "./ai-sdk/model.ts";
 import { readPrompt, refusalsIn } from "./ai-sdk/prompt.ts";
 import { trackSteps } from "./ai-sdk/steps.ts";
-import { guardRepair, guardTool, isRunByProvider } from "./ai-sdk/tools.ts";
+import { guardRepair, guardTool, isRunByProvider, warnOfUndecided } from "./ai-sdk/tools.ts";
 
 interface Settings extends PromptSettings {
   model: LanguageModel;
@@ -94,16 +96,26 @@ function guardedSettings(guard: Guard, settings: Settings, sources: Source[] = [
     const wanted = prepared?.activeTools ?? settings.activeTools ?? Object.keys(tools);
     const candidates = wanted.filter((name) => !isRunByProvider(tools[name]));
     const offered = await guard.offered(configuration, candidates);
+    const activeTools = candidates.filter((name) => offered.has(name));
+    await warnOfUndecided(
+      guard,
+      configuration,
+      activeTools.filter((name) => !tools[name]?.execute),
+    );
     return {
       ...prepared,
       messages,
-      activeTools: candidates.filter((name) => offered.has(name)),
+      activeTools,
       model: guardModel(
         used,
         (request) => {
           seen = request.prompt;
           providerHasAdded ||= optionsAddContent(request);
-          return guard.secure(configuration, (history) => readPrompt(history, request.prompt, context));
+          const read = (history: History): Later<Prompt> => {
+            if (pointsAtStoredHistory(...Object.values(request.providerOptions ?? {}))) history.unknown(STORED_HISTORY);
+            return readPrompt(history, request.prompt, context);
+          };
+          return guard.secure(configuration, read, kept);
         },
         (part) => {
           providerHasAdded ||= isFromProvidersTool(part);

@@ -9,19 +9,15 @@ import {
 } from "langchain";
 import type { JsonObject } from "../../functions/json/value.ts";
 import type { Call } from "../guard/calls.ts";
-import {
-  addsTo,
-  type Conversation,
-  OPAQUE,
-  providerAddsContent,
-  systemText,
-  transcribe,
-} from "../guard/conversation.ts";
+import { addsTo, OPAQUE, providerAddsContent, systemText } from "../guard/conversation.ts";
 import { createGuard } from "../guard/guard.ts";
+import type { History, Later } from "../guard/history.ts";
 import type { GuardOptions } from "../guard/options.ts";
-import { sourcesIn, withSources } from "../guard/sources.ts";
-import { warnOnce } from "../guard/warnings.ts";
+import { sourcesIn } from "../guard/sources.ts";
+import { pointsAtStoredHistory, STORED_HISTORY } from "../guard/unread.ts";
 import { type Admission, admit, withEditNote } from "./langchain/approval.ts";
+import { markAddedPrompts } from "./langchain/commands.ts";
+import { conversationOf, transcriptOf } from "./langchain/conversation.ts";
 import { inputOf } from "./langchain/input.ts";
 import { hasNode, isInsideTool, isOnlyToolWrapper } from "./langchain/internals.ts";
 import { readMessages } from "./langchain/messages.ts";
@@ -37,6 +33,12 @@ import { namesOf } from "./langchain/model.ts";
 
 export { guardMiddleware } from "./langchain/other-middleware.ts";
 
+/** LangChain's middleware that shows the history to another model, by its name and the function that makes it. */
+const WITH_OWN_MODEL = {
+  SummarizationMiddleware: "summarizationMiddleware",
+  OpenAIModerationMiddleware: "openAIModerationMiddleware",
+};
+
 /**
  * Middleware for `createAgent`. Put it last, so that it sees the model and the messages that others have chosen.
  * A model's id is its `model` name.
@@ -50,24 +52,32 @@ export function toolgateMiddleware(options: GuardOptions): AgentMiddleware {
   return createMiddleware({
     name: "toolgate",
 
-    // A summarizer sends the history to a model of its own, before and beside `wrapModelCall`.
+    // These send the history to a model of their own, before and beside `wrapModelCall`.
     beforeAgent(_state, runtime) {
       if (!hasNode(runtime, "toolgate.before_agent"))
-        warnOnce(options.gate, "this version of LangChain does not show whether a summarizer is guarded.");
-      if (!hasNode(runtime, "SummarizationMiddleware.before_model")) return;
-      throw new Error(
-        "toolgate: summarizationMiddleware would send tool results to its model unchecked. Wrap it, naming that " +
-          "model's configuration: guardMiddleware(summarizationMiddleware({ ... }), { gate, configuration }).",
-      );
+        guard.warn("this version of LangChain does not show whether a summarizer is guarded.");
+      for (const [name, maker] of Object.entries(WITH_OWN_MODEL)) {
+        if (!hasNode(runtime, `${name}.before_model`)) continue;
+        throw new Error(
+          `toolgate: ${maker} would send the conversation to its model unchecked. Wrap it, naming that ` +
+            `model's configuration: guardMiddleware(${maker}({ ... }), { gate, configuration }).`,
+        );
+      }
     },
 
     async wrapModelCall(request, handler) {
       const configuration = guard.configurationOf(...namesOf(request.model, request.runtime));
       // A tool without `invoke` is run by the provider, where its calls cannot be decided.
       const candidates = request.tools.filter((tool) => "invoke" in tool);
+      const { modelKwargs } = request.model as { modelKwargs?: unknown };
+      const kept = conversationOf(request.state.messages);
+      const read = (history: History): Later<BaseMessage[]> => {
+        if (pointsAtStoredHistory(request.modelSettings, modelKwargs)) history.unknown(STORED_HISTORY);
+        return readMessages(history, request.messages);
+      };
       const [offered, { secured, instruction }] = await Promise.all([
         guard.offered(configuration, candidates.map(nameOf)),
-        guard.secure(configuration, (history) => readMessages(history, request.messages)),
+        guard.secure(configuration, read, kept),
       ]);
       const tools = candidates.filter((tool) => offered.has(nameOf(tool)));
       const reply = await handler({
@@ -77,8 +87,6 @@ export function toolgateMiddleware(options: GuardOptions): AgentMiddleware {
       });
       const message = messageIn(reply);
       if (!message) return reply;
-      const { modelKwargs } = request.model as { modelKwargs?: unknown };
-      const kept = conversationOf(request.state.messages);
       const sawMore =
         providerAddsContent(request.modelSettings, modelKwargs) || addsTo(kept, transcriptOf(request.messages));
       const isOutput = asksOnlyForOutput(message, request.responseFormat, request.tools.map(nameOf));
@@ -124,7 +132,8 @@ export function toolgateMiddleware(options: GuardOptions): AgentMiddleware {
       try {
         const result = await handler({ ...request, toolCall: { ...request.toolCall, args: admission.args } });
         admission.spend?.();
-        return withEditNote(withoutPersonsMark(result), request.toolCall.args, admission.args);
+        const marked = markAddedPrompts(withoutPersonsMark(result), request.state.messages);
+        return withEditNote(marked, request.toolCall.args, admission.args);
       } catch (error) {
         // A tool that pauses has not ended its attempt.
         if (isInterrupt(error)) throw error;
@@ -135,16 +144,6 @@ export function toolgateMiddleware(options: GuardOptions): AgentMiddleware {
       }
     },
   });
-}
-
-/** With the sources that the model's messages record, since a middleware can remove a result from the state. */
-function conversationOf(messages: BaseMessage[]): Conversation {
-  const recorded = messages.flatMap((message) => recordedOn(message).sources ?? []);
-  return withSources(transcriptOf(messages), recorded);
-}
-
-function transcriptOf(messages: BaseMessage[]): Conversation {
-  return transcribe((history) => readMessages(history, messages));
 }
 
 function isInterrupt(error: unknown): boolean {

@@ -38,11 +38,13 @@ export interface GuardedRunner {
 
 /**
  * Guards a runner. It runs copies of an agent and of its handoffs, so the agents themselves can be shared.
- * A model's id is the string given as the agent's or the runner's `model`.
+ * It turns off the runner's `traceIncludeSensitiveData`. A model's id is the string given as the agent's or the runner's `model`.
  * @example
  * await withToolgate(new Runner(), { gate, configuration: "support" }).run(agent, "What failed?");
  */
 export function withToolgate(runner: Runner, options: GuardOptions): GuardedRunner {
+  // By default the SDK sends its traces to OpenAI, with every result as the tool gave it, whichever model the run uses.
+  runner.config.traceIncludeSensitiveData = false;
   const guard = createGuard(options);
   const runs = trackRuns();
   const agents = guardAgents(guard, runner, runs, (copy) => guardAsTool(copy, guardNested));
@@ -67,11 +69,13 @@ export function withToolgate(runner: Runner, options: GuardOptions): GuardedRunn
         "toolgate: under a model map, choose the model on the agent, and not in the `runConfig` of asTool.",
       );
     let current = first;
-    const onRequest = (agent: Agent): void => {
+    const onRequest = (agent: Agent, _instructions: unknown, kept: Conversation): Conversation => {
       current = agent;
+      return kept;
     };
     return guardRequests({ guard, agents, notes }, withDefaults(runOptions, runConfig), {
       agent: () => current,
+      providerData: { ...runner.config.modelSettings?.providerData, ...runConfig.modelSettings?.providerData },
       onRequest,
     });
   }
@@ -92,6 +96,7 @@ export function withToolgate(runner: Runner, options: GuardOptions): GuardedRunn
       conversationId: own.conversationId || resumed?._conversationId,
       previousResponseId: own.previousResponseId || resumed?._previousResponseId,
     };
+    const providerData = runner.config.modelSettings?.providerData;
     const isNote = notes.recogniser(resumed?._context);
     const read = (items: AgentInputItem[]): Conversation =>
       transcribe((history) => readItems(history, items, { heldCalls: [], isNote }));
@@ -100,16 +105,17 @@ export function withToolgate(runner: Runner, options: GuardOptions): GuardedRunn
       : { sources: [] };
     const current: Run = { agent: agents.guarded((resumed?.currentAgent ?? first) as Agent), approved: new Set() };
 
-    function onRequest(agent: Agent, instructions: unknown, kept: Conversation): void {
+    function onRequest(agent: Agent, instructions: unknown, kept: Conversation): Conversation {
       const providerAdds =
         Boolean(settings.conversationId || settings.previousResponseId || agent.prompt) ||
-        providerAddsContent(runner.config.modelSettings?.providerData, agent.modelSettings.providerData);
+        providerAddsContent(providerData, agent.modelSettings.providerData);
       current.agent = agent;
       current.conversation = [
         ...systemText(instructions),
         ...remember(memory, providerAdds ? [...kept, ...OPAQUE] : kept),
       ];
       current.approved.clear();
+      return current.conversation;
     }
 
     if (resumed) {
@@ -135,7 +141,12 @@ export function withToolgate(runner: Runner, options: GuardOptions): GuardedRunn
     const result = runner.run(agents.guarded(first), input as string, {
       ...own,
       ...(!resumed && { context: context as RunContext<undefined> }),
-      ...guardRequests({ guard, agents, notes }, settings, { agent: () => current.agent, resumed, onRequest }),
+      ...guardRequests({ guard, agents, notes }, settings, {
+        agent: () => current.agent,
+        resumed,
+        providerData,
+        onRequest,
+      }),
       sessionInputCallback,
     });
     result.then(

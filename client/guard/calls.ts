@@ -7,6 +7,7 @@ import { argumentsOf } from "./arguments.ts";
 import type { Conversation } from "./conversation.ts";
 import { Denial } from "./denial.ts";
 import type { ConfigurationName, GuardOptions } from "./options.ts";
+import { warnOnce } from "./warnings.ts";
 
 /** A model's call of a tool. Its input and its conversation are read only where they are needed. */
 export interface Call {
@@ -73,13 +74,28 @@ export function decideCalls(
     return gate.decide(request);
   }
 
+  function deny({ tool, reason, message }: Decision): Denial {
+    if (reason !== "needsApproval") return new Denial(message);
+    warnOnce(
+      gate,
+      `a call of "${tool}" was refused, since this run cannot ask a person. ${message} In LangChain, asking takes a checkpointer; docs/agents.md lists the other cases.`,
+    );
+    return new Denial(message + CANNOT_ASK);
+  }
+
   async function verdictOn(call: Call): Promise<Verdict> {
     const decision = await decide(call);
     if (decision.allowed === true) return { kind: "run" };
     // Nobody is asked about arguments that cannot be shown in full.
     const shown = decision.reason === "needsApproval" && argumentsOf(await call.input());
-    if (!shown) throw denialOf(decision);
+    if (!shown) throw deny(decision);
     const question = questionFor(decision, shown);
+    // An app that expects no question would see only a run that ends without an answer.
+    if (!onAsk)
+      warnOnce(
+        gate,
+        `a call of "${call.tool}" has paused the run. ${decision.message} Pass \`onAsk\` to get the question; docs/agents.md shows how to answer it.`,
+      );
     await onAsk?.({ callId: call.id, tool: call.tool, question });
     return { kind: "ask", question };
   }
@@ -89,14 +105,10 @@ export function decideCalls(
     check: (call) => verdictOn(call).catch((error: Error): Verdict => ({ kind: "refuse", error })),
     async require(call, isApproved) {
       const decision = await decide(call, isApproved ? "approvedBy" : undefined);
-      if (decision.allowed !== true) throw denialOf(decision);
+      if (decision.allowed !== true) throw deny(decision);
     },
     async decline(call) {
       if (call.configuration !== undefined) await decide(call, "declinedBy");
     },
   };
-}
-
-function denialOf({ reason, message }: Decision): Denial {
-  return new Denial(reason === "needsApproval" ? message + CANNOT_ASK : message);
 }

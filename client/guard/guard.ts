@@ -4,11 +4,14 @@ import { isObject } from "../../functions/json/value.ts";
 import type { MessagesReply, ToolsReply } from "../../schemas/replies.ts";
 import { NO_CONFIGURATION } from "../../schemas/vocabulary.ts";
 import { type Calls, decideCalls } from "./calls.ts";
+import { type Conversation, transcribe } from "./conversation.ts";
 import { Denial } from "./denial.ts";
 import { type History, type Later, type Message, startRecording } from "./history.ts";
 import { resolveKey } from "./key.ts";
 import { listAndWarn, namesIn } from "./listing.ts";
 import type { ConfigurationName, GuardOptions } from "./options.ts";
+import { lostResults, sourcesIn } from "./sources.ts";
+import { refusalOf } from "./unread.ts";
 import { warnOnce } from "./warnings.ts";
 
 /** An adapter's questions to the gate. Each rejects if the gate gives no answer. */
@@ -17,13 +20,26 @@ export interface Guard extends Calls {
   configurationOf(...names: unknown[]): ConfigurationName;
   /** The names that may be offered. `wanted` are those of the agent's tools. */
   offered(configuration: ConfigurationName, wanted: readonly string[]): Promise<ReadonlySet<string>>;
+  /** Tells the developer, once for each client. */
+  warn(warning: string): void;
   /** The logged denial of a call to a tool that was not offered. */
   deny(configuration: ConfigurationName, tool: string): Promise<Denial>;
-  /** The messages that `read` reports, as the model may see them, and the fence's instruction. */
+  /**
+   * The messages that `read` reports, as the model may see them, and the fence's instruction. `whole` is the conversation
+   * before anything trimmed it: a model may have repeated a result that is gone, so `onWithheld: refuse` counts that too.
+   */
   secure<T>(
     configuration: ConfigurationName,
     read: (history: History) => Later<T>,
+    whole: Conversation,
   ): Promise<{ secured: T; instruction: string }>;
+}
+
+/** What a request to a model holds, and stand-ins for the results that were trimmed from it. */
+interface Outgoing {
+  readonly messages: Message[];
+  readonly unknownTypes: string[];
+  readonly lost: Conversation;
 }
 
 /** Makes the guard of one conversation. */
@@ -33,6 +49,7 @@ export function createGuard(options: GuardOptions): Guard {
   const byModel: ReadonlyMap<unknown, string> =
     choice instanceof Map ? choice : new Map(isObject(choice) ? Object.entries(choice) : []);
   const listings = new Map<string, ToolsReply>();
+  const modelsSeen = new Set<unknown>();
 
   /** A run that is resumed decides a call before it has offered any tool. */
   async function listingOf(configuration: string): Promise<ToolsReply> {
@@ -41,11 +58,16 @@ export function createGuard(options: GuardOptions): Guard {
     return listing;
   }
 
-  async function deliver(configuration: string, messages: Message[], unknownTypes: string[]): Promise<MessagesReply> {
-    const sent = [...messages, ...unknownTypes.map((type) => ({ type }))];
-    const reply = await gate.messages({ format: "openai-chat", messages: sent, configuration, user, key: await key });
-    for (const type of unknownTypes)
-      warnOnce(gate, `something of the unknown type "${type}" went to the model unread.`);
+  async function deliver(configuration: string, { messages, unknownTypes, lost }: Outgoing): Promise<MessagesReply> {
+    const countsLost = lost.length > 0 && (await listingOf(configuration)).onWithheld === "refuse";
+    const sent = [...messages, ...unknownTypes.map((type) => ({ type })), ...(countsLost ? lost : [])];
+    const reply = await gate
+      .messages({ format: "openai-chat", messages: sent, configuration, user, key: await key })
+      .catch((error: ToolgateError) => {
+        const refused = unknownTypes.find((_, index) => error.field === `messages.${messages.length + index}`);
+        throw refused === undefined ? error : refusalOf(refused);
+      });
+    for (const type of unknownTypes) warnOnce(gate, `something of the type "${type}" went to the model unread.`);
     return reply;
   }
 
@@ -58,12 +80,12 @@ export function createGuard(options: GuardOptions): Guard {
   }
 
   /** Without a configuration the gate withholds nothing, so it is sent notices to fence, and no result. */
-  async function withholdAll(messages: Message[], [unknownType]: string[]): Promise<MessagesReply> {
+  async function withholdAll({ messages, unknownTypes: [unknownType], lost }: Outgoing): Promise<MessagesReply> {
     if (unknownType !== undefined)
-      throw new ToolgateError("invalid_request", `The type "${unknownType}" is unknown, and ${NO_CONFIGURATION}`);
+      throw new ToolgateError("invalid_request", `The type "${unknownType}" cannot be read, and ${NO_CONFIGURATION}`);
     const denial = new Denial(NO_CONFIGURATION).message;
     const isWithheld = (message: Message): boolean => message.role === "tool" && message.content !== denial;
-    if (messages.some(isWithheld) && (await anyRefuses()))
+    if ((messages.some(isWithheld) || lost.length > 0) && (await anyRefuses()))
       throw new ToolgateError(
         "history_refused",
         `The conversation holds tool results, and ${NO_CONFIGURATION} Add it to the map.`,
@@ -75,11 +97,24 @@ export function createGuard(options: GuardOptions): Guard {
     return { ...reply, withheld: messages.flatMap((message, index) => (isWithheld(message) ? [index] : [])) };
   }
 
+  /** One configuration may describe several models, but a second one may as well be a fallback to another provider. */
+  function noteModel(configuration: string, model: unknown): void {
+    if (model) modelsSeen.add(model);
+    if (modelsSeen.size < 2) return;
+    warnOnce(
+      gate,
+      `the agent changed its model, and each gets all that the configuration "${configuration}" may. Give \`configuration\` a map from each model to its own.`,
+    );
+  }
+
   return {
     ...decideCalls(options, listingOf),
 
-    configurationOf: (...names) =>
-      typeof choice === "string" ? choice : byModel.get(names.find((name) => byModel.has(name))),
+    configurationOf(...names) {
+      if (typeof choice !== "string") return byModel.get(names.find((name) => byModel.has(name)));
+      noteModel(choice, names.find((name) => typeof name === "string") ?? names[0]);
+      return choice;
+    },
 
     async offered(configuration, wanted) {
       if (configuration === undefined) return new Set();
@@ -87,6 +122,8 @@ export function createGuard(options: GuardOptions): Guard {
       listings.set(configuration, listing);
       return namesIn(listing);
     },
+
+    warn: (warning) => warnOnce(gate, warning),
 
     async deny(configuration, tool) {
       if (configuration === undefined) return new Denial(NO_CONFIGURATION);
@@ -97,13 +134,11 @@ export function createGuard(options: GuardOptions): Guard {
       return new Denial((await gate.decide({ configuration, tool, user, selection: [] })).message);
     },
 
-    async secure(configuration, read) {
+    async secure(configuration, read, whole) {
       const history = startRecording();
       const secured = read(history);
-      const { messages, unknownTypes } = history.finish();
-      const reply = await (configuration === undefined
-        ? withholdAll(messages, unknownTypes)
-        : deliver(configuration, messages, unknownTypes));
+      const outgoing = { ...history.finish(), lost: lostResults(transcribe(read), sourcesIn(whole)) };
+      const reply = await (configuration === undefined ? withholdAll(outgoing) : deliver(configuration, outgoing));
       history.settle(reply);
       return { secured: secured(), instruction: reply.instruction };
     },

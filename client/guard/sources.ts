@@ -1,5 +1,6 @@
 /** Where a conversation's content came from. The model's words outlast a trimmed result, so its source must too. */
 
+import { DENIAL_PREFIX } from "../../schemas/vocabulary.ts";
 import { type Conversation, isPrincipalText, NO_DATA, OPAQUE } from "./conversation.ts";
 import type { Message } from "./history.ts";
 
@@ -29,18 +30,30 @@ export function sourcesIn(conversation: Conversation): Source[] {
   return [...byKey(sources).values()];
 }
 
-/** The conversation, with an empty result for each of the `earlier` sources that it has lost. */
+/** The conversation, with a result that holds no data for each of the `earlier` sources that it has lost. */
 export function withSources(conversation: Conversation, earlier: readonly Source[]): Conversation {
-  const present = byKey(sourcesIn(conversation));
-  const lost = [...byKey(earlier)].filter(([key]) => !present.has(key));
-  return [...conversation, ...lost.flatMap(([, source]) => standIn(source))];
+  return [...conversation, ...lostFrom(conversation, earlier).flatMap(standIn)];
 }
 
-function standIn({ tool }: Source): Conversation {
+/** A call and an empty result for each tool whose data was among the `earlier` sources, and is not in the conversation. */
+export function lostResults(conversation: Conversation, earlier: readonly Source[]): Conversation {
+  return lostFrom(conversation, earlier)
+    .filter(({ tool, denial }) => tool !== undefined && denial === undefined)
+    .flatMap(standIn);
+}
+
+function lostFrom(conversation: Conversation, earlier: readonly Source[]): Source[] {
+  const present = byKey(sourcesIn(conversation));
+  return [...byKey(earlier)].flatMap(([key, source]) => (present.has(key) ? [] : [source]));
+}
+
+/** `sourcesIn` reads the same source back from these messages. */
+function standIn({ tool, denial }: Source): Conversation {
   if (tool === undefined) return OPAQUE;
+  const id = denial ?? "lost";
   return [
-    { role: "assistant", tool_calls: [{ id: "lost", type: "function", function: { name: tool, arguments: "{}" } }] },
-    { role: "tool", tool_call_id: "lost", content: "" },
+    { role: "assistant", tool_calls: [{ id, type: "function", function: { name: tool, arguments: "{}" } }] },
+    { role: "tool", tool_call_id: id, content: denial === undefined ? "" : DENIAL_PREFIX },
   ];
 }
 

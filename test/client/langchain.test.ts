@@ -6,6 +6,7 @@ import {
   createAgent,
   createMiddleware,
   humanInTheLoopMiddleware,
+  openAIModerationMiddleware,
   summarizationMiddleware,
   ToolMessage,
   tool,
@@ -143,6 +144,15 @@ describe("a summarizer", () => {
       expect.stringContaining("PAGE"),
     ]);
   });
+});
+
+it("refuses moderation by OpenAI until it is guarded", async () => {
+  const [model, { gate }] = [scripted(), localGate()];
+  const moderation = openAIModerationMiddleware({ model: scripted(), checkInput: false, checkOutput: false });
+  const runWith = (first) => createAgent({ model, middleware: [first, guardOn("desk")] }).invoke({ messages: [go] });
+  await expect(runWith(moderation)).rejects.toThrow("guardMiddleware(openAIModerationMiddleware(");
+  await runWith(guardMiddleware(moderation, { gate, configuration: "cloud" }));
+  expect(model.requests).toHaveLength(1);
 });
 
 describe("a tool's error", () => {

@@ -22,7 +22,10 @@ const POLICY = {
   log: "all",
   afterOutsideContent: "ask",
   providers: { away: { zone: "externalGlobal" } },
-  configurations: { cloud: { provider: "away" }, closed: { provider: "away", afterOutsideContent: "deny" } },
+  configurations: {
+    cloud: { provider: "away", passTypes: ["stored_history", "compaction"] },
+    closed: { provider: "away", afterOutsideContent: "deny" },
+  },
   roles: { everyone: { groups: ["work"] }, lawyer: { groups: ["legal"] } },
   rules: {
     "docs only": { deny: { tools: ["read_file"] }, unless: { path: { under: ["/docs"] } } },

@@ -20,6 +20,7 @@ const POLICY = {
     cloud: { provider: "away" },
     strict: { provider: "away", onWithheld: "refuse" },
     lenient: { provider: "away", passTypes: ["novel"] },
+    stored: { provider: "away", onWithheld: "refuse", passTypes: ["stored_history"] },
     trial: { provider: "away", enforcement: "observe" },
   },
 };

@@ -1,6 +1,8 @@
 /** The two places where the SDK meets a call: a tool's `execute`, and the repair of a call that it cannot run. */
 import type { ModelMessage, Tool, ToolCallRepairFunction, ToolSet } from "ai";
 import type { Denial } from "../../guard/denial.ts";
+import type { Guard } from "../../guard/guard.ts";
+import type { ConfigurationName } from "../../guard/options.ts";
 import { guardNeedsApproval } from "./approval.ts";
 import type { Steps } from "./steps.ts";
 
@@ -9,6 +11,17 @@ type Repair = ToolCallRepairFunction<ToolSet>;
 /** Whether the provider runs a tool. Such a call cannot be decided, so the tool is never offered. */
 export function isRunByProvider(tool: Tool | undefined): boolean {
   return tool?.type === "provider" && !tool.execute;
+}
+
+/** The app itself runs a tool without `execute`. That matters where the gate would decide each call by what it holds or follows. */
+export async function warnOfUndecided(guard: Guard, configuration: ConfigurationName, names: string[]): Promise<void> {
+  for (const name of names) {
+    const needs = await guard.needs(configuration, name);
+    if (!needs.arguments && !needs.messages) continue;
+    guard.warn(
+      `the tool "${name}" has no \`execute\`, so the adapter cannot hold its calls. Ask \`gate.decide\` before your code runs one.`,
+    );
+  }
 }
 
 /** A tool that runs only a call that the gate allows. */

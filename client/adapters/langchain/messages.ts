@@ -3,6 +3,7 @@ import { AIMessage, type BaseMessage, ToolMessage } from "langchain";
 import { isObject, objectsIn } from "../../../functions/json/value.ts";
 import { all, type History, type Later, lookUp } from "../../guard/history.ts";
 import { type ResponsesItem, readResponsesItem } from "../../guard/responses-items.ts";
+import { COMPACTION } from "../../guard/unread.ts";
 import { readBlocks, readPrincipal, resultContent } from "./blocks.ts";
 import { isOutput, isPersonsAnswer } from "./metadata.ts";
 
@@ -84,7 +85,7 @@ function readTurn(history: History, message: BaseMessage): Later<BaseMessage> {
 /** The items of an OpenAI response, which LangChain sends back as they are. Undefined if they hold no result. */
 function readItems(history: History, list: unknown): Later<unknown[]> | undefined {
   const isOwn = (item: unknown): boolean => !isObject(item) || OWN_ITEMS.has(`${item.type}`);
-  if (objectsIn(list).some(({ type }) => type === "compaction")) history.opaque();
+  if (objectsIn(list).some(({ type }) => type === "compaction")) history.unknown(COMPACTION);
   if (!Array.isArray(list) || list.every(isOwn)) return undefined;
   return all(
     list.map((item: ResponsesItem): Later<unknown> => {

@@ -3,6 +3,7 @@ import type { AgentMiddleware, BaseMessage } from "langchain";
 import { isObject } from "../../../functions/json/value.ts";
 import { createGuard } from "../../guard/guard.ts";
 import type { GuardOptions } from "../../guard/options.ts";
+import { conversationOf } from "./conversation.ts";
 import { readMessages } from "./messages.ts";
 
 interface State {
@@ -26,7 +27,11 @@ export function guardMiddleware<M extends { name: string }>(
   const own = middleware as AgentMiddleware;
 
   async function secure<S extends State>(state: S): Promise<S> {
-    const { secured } = await guard.secure(guard.configurationOf(), (history) => readMessages(history, state.messages));
+    const { secured } = await guard.secure(
+      guard.configurationOf(),
+      (history) => readMessages(history, state.messages),
+      conversationOf(state.messages),
+    );
     return { ...state, messages: secured };
   }
 

@@ -1,10 +1,11 @@
 /** Agents used as tools. The SDK runs one with a runner of its own, and does not show which agent such a tool holds. */
-import type { Agent, FunctionTool } from "@openai/agents";
+import type { Agent, FunctionTool, RunConfig } from "@openai/agents";
 import type { RequestOptions } from "./requests.ts";
 
 /** The options of `asTool` that bear on the nested run. */
 export interface Nested {
-  readonly runConfig?: RequestOptions & { model?: unknown; modelProvider?: unknown };
+  readonly runConfig?: RequestOptions &
+    Partial<Pick<RunConfig, "model" | "modelProvider" | "modelSettings" | "traceIncludeSensitiveData">>;
   readonly runOptions?: RequestOptions;
 }
 
@@ -16,7 +17,13 @@ export function guardAsTool(agent: Agent, guardRun: (agent: Agent, nested: Neste
   const maker = agent as unknown as { asTool(options: Nested): FunctionTool };
   const { asTool } = maker;
   maker.asTool = (options) => {
-    const tool = asTool.call(agent, { ...options, runOptions: { ...options.runOptions, ...guardRun(agent, options) } });
+    // The nested runner does not inherit this setting from the guarded one.
+    const runConfig = { traceIncludeSensitiveData: false, ...options.runConfig };
+    const tool = asTool.call(agent, {
+      ...options,
+      runConfig,
+      runOptions: { ...options.runOptions, ...guardRun(agent, options) },
+    });
     guardedInvokes.add(tool.invoke);
     return tool;
   };

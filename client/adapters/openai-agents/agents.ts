@@ -15,6 +15,8 @@ export interface Agents {
   readonly handoffs: ReadonlyMap<string, ReadonlySet<string>>;
   /** The names of the agents' function tools. */
   readonly toolNames: ReadonlySet<string>;
+  /** The agents' own names. */
+  readonly names: ReadonlySet<string>;
 }
 
 /** For each guarded copy, the agent that it was made from. */
@@ -25,6 +27,7 @@ export function guardAgents(guard: Guard, runner: Runner, runs: Runs, onCopy: (c
   const copies = new WeakMap<Agent, Agent>();
   const handoffs = new Map<string, Set<string>>();
   const toolNames = new Set<string>();
+  const names = new Set<string>();
   const configurationOf = (agent: Agent): ConfigurationName =>
     guard.configurationOf(agent.model || runner.config.model);
 
@@ -35,6 +38,7 @@ export function guardAgents(guard: Guard, runner: Runner, runs: Runs, onCopy: (c
     const copy = agent.clone({});
     copies.set(agent, copy);
     originals.set(copy, agent);
+    names.add(agent.name);
     copy.emit = agent.emit.bind(agent);
     copy.handoffs = agent.handoffs.map((next) =>
       next instanceof Handoff ? next.clone({ agent: guarded(next.agent) }) : guarded(next as Agent),
@@ -64,5 +68,5 @@ export function guardAgents(guard: Guard, runner: Runner, runs: Runs, onCopy: (c
   }
 
   const isGuarded = (agent: Agent): boolean => copies.get(originals.get(agent) ?? agent) === agent;
-  return { guarded, isGuarded, configurationOf, handoffs, toolNames };
+  return { guarded, isGuarded, configurationOf, handoffs, toolNames, names };
 }

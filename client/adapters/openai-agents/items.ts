@@ -2,6 +2,7 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
 import { all, type History, type Later, lookUp } from "../../guard/history.ts";
 import { readResponsesItem } from "../../guard/responses-items.ts";
+import { COMPACTION } from "../../guard/unread.ts";
 import type { IsNote } from "./notes.ts";
 
 type Item = AgentInputItem;
@@ -85,7 +86,7 @@ export function readItems(history: History, items: readonly Item[], context: Con
     }
     const kind = lookUp(ITEMS, item.type ?? "message");
     if (kind === undefined) history.unknown((item.type === "unknown" && item.providerData?.type) || item.type);
-    if (item.type === "compaction") history.opaque();
+    if (item.type === "compaction") history.unknown(COMPACTION);
     if (kind === "message") readMessage(history, item as Message);
     if (typeof kind !== "object") return () => item;
     if ("resultIn" in kind) return readBuiltInResult(history, item, kind.resultIn);

@@ -33,7 +33,8 @@ export function recogniseNotes(agents: Agents): Notes {
     const targets = agents.handoffs.get(tool);
     if (targets)
       return text === IGNORED_HANDOFF || [...targets].some((assistant) => text === JSON.stringify({ assistant }));
-    // The agent that handed off may be no part of this run. Then the note must say no more than the call's name.
+    // The agent that handed off may be no part of this run. Then the note must say no more than an agent's name, or the call's.
+    if ([...agents.names].some((assistant) => text === JSON.stringify({ assistant }))) return true;
     const target = PLAIN_HANDOFF.exec(text)?.[1];
     return target !== undefined && tool === `transfer_to_${target.replace(/\W/g, "_")}`;
   }

@@ -10,6 +10,7 @@ import type {
 import { addsTo, type Conversation, OPAQUE, transcribe } from "../../guard/conversation.ts";
 import { type Guard, withInstruction } from "../../guard/guard.ts";
 import type { History, Later } from "../../guard/history.ts";
+import { COMPACTION, pointsAtStoredHistory, STORED_HISTORY } from "../../guard/unread.ts";
 import type { Agents } from "./agents.ts";
 import type { Paused } from "./answers.ts";
 import { callsHeldByServer, readItems } from "./items.ts";
@@ -31,15 +32,17 @@ interface Requester {
   /** The agent whose turn it is. */
   agent(): Agent;
   readonly resumed?: Paused;
-  /** Hears of each request as it was before the app's filter. What that adds counts as `OPAQUE`. */
-  onRequest(agent: Agent, instructions: unknown, kept: Conversation): void;
+  /** The `providerData` in the model settings of its runner. */
+  readonly providerData: unknown;
+  /** Hears of each request as it was before the app's filter. What that adds counts as `OPAQUE`. Returns all that the run has held. */
+  onRequest(agent: Agent, instructions: unknown, kept: Conversation): Conversation;
 }
 
 /** The options that stand in for the app's `own`. */
 export function guardRequests(
   { guard, agents, notes }: { guard: Guard; agents: Agents; notes: Notes },
   own: RequestOptions,
-  { agent: currentAgent, resumed, onRequest }: Requester,
+  { agent: currentAgent, resumed, providerData, onRequest }: Requester,
 ): RequestOptions {
   const serverHoldsHistory = Boolean(own.conversationId || own.previousResponseId);
   const isNote = notes.recogniser(resumed?._context);
@@ -61,11 +64,16 @@ export function guardRequests(
       ? await own.callModelInputFilter(request)
       : request.modelData;
     const seen = own.callModelInputFilter ? transcribe((history) => read(history, items)) : [];
-    onRequest(agent, agentsInstructions, addsTo(kept, seen) ? [...kept, ...OPAQUE] : kept);
+    const whole = onRequest(agent, agentsInstructions, addsTo(kept, seen) ? [...kept, ...OPAQUE] : kept);
 
-    const { secured, instruction } = await guard.secure(agents.configurationOf(agent), (history) =>
-      read(history, items),
-    );
+    const readRequest = (history: History): Later<AgentInputItem[]> => {
+      if (serverHoldsHistory || agent.prompt || pointsAtStoredHistory(providerData, agent.modelSettings.providerData))
+        history.unknown(STORED_HISTORY);
+      // Such a session sends its items to OpenAI as they are, whichever model the run uses.
+      if (own.session && "runCompaction" in own.session) history.unknown(COMPACTION);
+      return read(history, items);
+    };
+    const { secured, instruction } = await guard.secure(agents.configurationOf(agent), readRequest, whole);
     // A session or a server would keep an item with the instruction, long after its key has changed.
     const itemsAreKept = serverHoldsHistory || own.session !== undefined;
     return addInstruction({ input: secured, instructions }, instruction, itemsAreKept);
