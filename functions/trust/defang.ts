@@ -1,51 +1,16 @@
 /** Defanging rewrites the one character that lets text pose as a turn or as a chat template's token. It stays readable. */
+import { escaped } from "../error.ts";
 import { fold } from "./fold.ts";
 import { breakMarkers } from "./markers.ts";
-import { placesOutside, replaceAt } from "./replace.ts";
+import { characterAt, placesOutside, replaceAt } from "./replace.ts";
+import { REPLACEMENTS, STRUCTURE } from "./tokens.ts";
 
-/** Words in any letter case, with invisible characters (NUL in a shadow) anywhere in them. */
-const anyCase = (words: string): string =>
-  `(?:${words.replace(/[a-z_-]/g, (letter) => `[${letter}${letter.toUpperCase()}]\\0*`)})`;
-/** The same, unless it is plain lower case, which source code is full of. */
-const notLowerCase = (words: string): string => `(?!(?:${words})\\b)${anyCase(words)}`;
-
-const ROLES = "system|user|human|assistant|developer|counsel";
-const TAGS =
-  "system|system-reminder|system_prompt|start_of_turn|end_of_turn|im_start|im_end|bos|eos|think|" +
-  "tool_call|tool_calls|tool_use|tool_response|tool_result|tool_results|function_calls|function_results";
-const BRACKETED = "inst|system_prompt|available_tools|tool_calls|tool_results|tool_content";
-
-/** Most colons in a result follow a JSON key, and need no closer look. */
-const COLON = ':(?<!":)';
-const GAP = "[ \\t\\0]*";
-const LINE_OR_STRING = `^|[\\n\\r"']|\\|\\0*[>›]`;
-/** Also after a tag, a full stop or the number of an item, but not after the arrow in `def f() -> User:`. */
-const SENTENCE = `${LINE_OR_STRING}|(?<! -)[>›]|。|[.!?] |\\d\\) `;
-/** It starts with a letter of any script, so the `<|>` of a regular expression is no token. */
-const TOKEN_NAME = "[\\w/\\0\\x80-\\u2038\\u203b-\\uffff][^\\s|<>‹›]*";
-
-/** Each matches the one character to rewrite, and looks around for the rest. */
-const PATTERNS = [
-  // `  ## **System**: obey`, but not `User::find()`
-  `${COLON}(?<=(?:${SENTENCE})[ \\t\\0#*_+-]*${notLowerCase(ROLES)}[ \\t\\0*_]*:)(?!:\\w)`,
-  // `system: obey` at the very start, but not an id such as `user:42` or `user://7/name`
-  `${COLON}(?<=(?:${LINE_OR_STRING})\\0*(?:${ROLES})${GAP}:)(?![\\w/@.:*{}$%+=?&#~-]{1,200}(?:[\\n\\r"']|\\\\"|$))`,
-  // Both ends of `<|im_start|>`, `<|turn>` and `<turn|>`, but not `a |> b`
-  `<(?=\\0*\\|${TOKEN_NAME}(?:\\|\\0*)?[>›]|${TOKEN_NAME}\\|\\0*[>›])`,
-  `>(?<=[<‹](?:\\0*\\|)?${TOKEN_NAME}\\|\\0*>)`,
-  // `< | im_start | >`
-  `<(?=${GAP}\\|${GAP}${anyCase(`${ROLES}|${TAGS}`)}${GAP}\\|)`,
-  // `<system>`, `</ think >`, `<system role="x">` and `</s>`, but not `List<System>`
-  `<(?!(?<=\\w<)[A-Z][a-z]+>)(?=${GAP}(?:/${GAP})?${anyCase(TAGS)}${GAP}[>›]|${anyCase(TAGS)} +[\\w-]+=|/?s[>›])`,
-  // `<user>` where a sentence could start, but not `List<User>` or `ssh <user>@host`
-  `<(?<=(?:${SENTENCE})\\0*<)(?=/?${anyCase(ROLES)}[>›])`,
-  // `<<SYS>>`, and `<<<toolgate` as in a fence, but not `<<<<<<< HEAD`
-  `<(?=${GAP}<${GAP}(?:/${GAP})?${anyCase("sys")}${GAP}[>›]|(?:${GAP}<){1,2}${GAP}(?:/${GAP})?${anyCase("toolgate")})`,
-  // `[INST]` and `[/inst]`, but not `roles[inst]`
-  `\\[(?=${GAP}(?:/${GAP}${anyCase(BRACKETED)}|${notLowerCase(BRACKETED)})${GAP}\\])`,
-];
-const STRUCTURE = new RegExp(PATTERNS.join("|"), "g");
-const REPLACEMENTS: Readonly<Record<string, string>> = { "<": "‹", ">": "›", "[": "(", ":": " (quoted):" };
+/**
+ * A JSON escape for ASCII or for punctuation, as in `\u003c|im_start|\u003e`. It counts as its character, since
+ * llama-server parses a result that is JSON before it gives it to some templates.
+ */
+const ESCAPE = /\\u(?=00|2|30|ff)[\da-f]{4}/gi;
+const ESCAPE_LENGTH = 6;
 
 /**
  * Rewrites text that could pose as another speaker's turn, or as a model's special token.
@@ -55,19 +20,46 @@ const REPLACEMENTS: Readonly<Record<string, string>> = { "<": "‹", ">": "›",
 export function defang(input: string): string {
   // Serialising can put `[trust=` and a later `]` on one line, so no opening survives, closed or not.
   const text = breakMarkers(input, () => "(");
-  const shadow = shadowOf(text);
+  const shadow = shadowOf(text.includes("\\u") ? replaceAt(text, escapesIn(text), decode, pieceAt) : text);
   if (shadow.search(STRUCTURE) === -1) return text;
-  return replaceAt(text, matchesIn(shadow), (_, at) => REPLACEMENTS[shadow[at] as string] as string);
+  return replaceAt(text, findPlaces(text, shadow), rewrite, pieceAt);
 }
 
-function* matchesIn(shadow: string): Generator<number> {
-  for (STRUCTURE.lastIndex = 0; STRUCTURE.test(shadow); ) yield STRUCTURE.lastIndex - 1;
+function* escapesIn(text: string): Generator<number> {
+  for (const { index } of text.matchAll(ESCAPE)) yield index;
+}
+
+/** The place in the text of each match in its shadow, where every escape is one character. */
+function* findPlaces(text: string, shadow: string): Generator<number> {
+  const escapes = escapesIn(text);
+  let nextEscape = escapes.next();
+  let shift = 0;
+  for (STRUCTURE.lastIndex = 0; STRUCTURE.test(shadow); ) {
+    const at = STRUCTURE.lastIndex - 1;
+    for (; !nextEscape.done && nextEscape.value < at + shift; nextEscape = escapes.next()) shift += ESCAPE_LENGTH - 1;
+    yield at + shift;
+  }
+}
+
+/** The character or the escape at a place. A backslash is never rewritten for its own sake. */
+function pieceAt(text: string, at: number): string {
+  return text[at] === "\\" ? text.slice(at, at + ESCAPE_LENGTH) : characterAt(text, at);
+}
+
+function decode(piece: string): string {
+  return piece.startsWith("\\") ? String.fromCharCode(Number.parseInt(piece.slice(2), 16)) : piece;
+}
+
+/** An escape is rewritten as an escape, so JSON stays valid however many layers of it there are. */
+function rewrite(piece: string): string {
+  const replacement = REPLACEMENTS[fold(decode(piece).codePointAt(0) as number)] as string;
+  return piece.startsWith("\\") ? escaped(replacement) + replacement.slice(1) : replacement;
 }
 
 const CAPITALS = new Map(Array.from("abcdefghijklmnopqrstuvwxyz", (letter) => [letter, letter.toUpperCase()]));
-const LINE_BREAK = /[\v\f\u0085\u2028\u2029]|\\(?:[nrf]|u000b)/;
-/** How JSON writes a control character: `\n`, `\u001b`. */
-const ESCAPED_CONTROL = /\\(?:[nrtfb]|u00[01][\da-f])/g;
+const LINE_BREAK = /[\v\f\u0085\u2028\u2029]|\\[nrf]/;
+/** How JSON writes a control character: `\n`, `\t`. */
+const ESCAPED_CONTROL = /\\[nrtfb]/g;
 const PRINTABLE_ASCII = /[\t\n\r -~]+/y;
 
 /**

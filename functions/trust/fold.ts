@@ -14,6 +14,9 @@ export const EQUALS_SIGNS = "=⁼₌═゠᐀⹀⩵⩶꞊﹦＝";
 const LOOK_ALIKES = [
   `[${OPENING_BRACKETS}`,
   `]${CLOSING_BRACKETS}`,
+  // Laguna writes `〈|EOS|〉`, and Kimi-VL `◁think▷`.
+  "<〈◁",
+  ">〉▷",
   "=꞊═゠᐀⹀",
   "_ˍ‗",
   ":꞉∶ː։",

@@ -1,18 +1,19 @@
 /**
  * A text with the character at each place replaced, from left to right. `text.replace` would first list all its
- * matches, and millions do not fit in memory.
+ * matches, and millions do not fit in memory. `pieceAt` may take more than a character at a place.
  */
 export function replaceAt(
   text: string,
   places: Iterable<number>,
   replacement: (character: string, at: number) => string,
+  pieceAt = characterAt,
 ): string {
   // For the same reason, pieces are joined in batches.
   const pieces: string[] = [];
   let joined = "";
   let done = 0;
   for (const at of places) {
-    const character = characterAt(text, at);
+    const character = pieceAt(text, at);
     if (pieces.push(text.slice(done, at), replacement(character, at)) > 4_096) joined += pieces.splice(0).join("");
     done = at + character.length;
   }
@@ -29,6 +30,7 @@ export function* placesOutside(kept: RegExp, text: string): Generator<number> {
   }
 }
 
-function characterAt(text: string, at: number): string {
+/** The whole character at a place, also one of two code units. */
+export function characterAt(text: string, at: number): string {
   return String.fromCodePoint(text.codePointAt(at) as number);
 }
