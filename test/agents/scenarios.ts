@@ -161,18 +161,24 @@ describe.each(Object.entries(CLIENTS))("%s", (_, { shell, risky = shell, harmles
   });
 });
 
-it("Codex, with a model that it knows, applies a patch and calls a tool that it had to search for", async () => {
+it("Codex, with a model that it knows, applies an approved patch and calls a tool that it had to search for", async () => {
   const input = "*** Begin Patch\n*** Add File: made\n+Hello\n*** End Patch";
   const search = { type: "tool_search_call", execution: "client", arguments: { query: "get goal" } };
+  const patch = {
+    after: [{ type: "custom_tool_call", id: "ctc_1", call_id: "call_patch", name: "apply_patch", input }],
+  };
   const { say, has, office, logged } = session({ start: codex, model: "gpt-5.5" }, [
-    { after: [{ type: "custom_tool_call", id: "ctc_1", call_id: "call_patch", name: "apply_patch", input }] },
+    patch,
+    patch,
     { after: [{ ...search, id: "tsc_1", call_id: "call_search", status: "completed" }] },
     { calls: [{ namespace: "goals", name: "get_goal" }] },
     DONE,
   ]);
-  expect(await say("Begin")).toContain(DONE.text);
+  const [, code] = (await say("Begin")).match(/Reply `approve (\S+)`/);
+  expect(has("made")).toBe(false);
+  expect(await say(`approve ${code}`)).toContain(DONE.text);
   expect(has("made")).toBe(true);
-  expect(namesOf(itemsOf(office[2].body).at(-1).tools)).toContain("get_goal");
+  expect(namesOf(itemsOf(office[3].body).at(-1).tools)).toContain("get_goal");
   expectEachToExtendTheLast(office);
   expect(logged("removed").filter(({ tool }) => tool !== "web_search")).toEqual([]);
 });

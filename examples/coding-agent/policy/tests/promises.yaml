@@ -1,5 +1,6 @@
 version: 1
 x-read: &read { configuration: desk, tool: read }
+x-write: &write { configuration: desk, tool: write }
 x-bash: &bash { configuration: desk, tool: bash }
 x-codex: &codex { configuration: desk, tool: exec_command }
 
@@ -11,10 +12,25 @@ examples:
   the cloud model can edit:
     { configuration: cloud, tool: edit, arguments: { filePath: src/main.ts }, expect: allowed }
 
+  an edit of git's settings is asked about:
+    { configuration: desk, tool: edit, arguments: { filePath: /home/ann/app/.git/config }, expect: asks }
+  so is a file that points git elsewhere:
+    { <<: *write, arguments: { filePath: src/.git }, expect: asks }
+  so is a bare repository in a folder:
+    { <<: *write, arguments: { filePath: docs/HEAD }, expect: asks }
+  so is a shell's start-up file:
+    { <<: *write, arguments: { filePath: /home/ann/.zshenv }, expect: asks }
+  so are the agent's settings:
+    { <<: *write, arguments: { filePath: opencode.json }, expect: asks }
+  so is this policy:
+    { <<: *write, arguments: { filePath: /home/ann/gate/policy/policy.yaml }, expect: asks }
+
   opencode runs a routine command:
     { <<: *bash, arguments: { command: git status }, expect: allowed }
   opencode asks about a second command behind it:
     { <<: *bash, arguments: { command: "ls src; git push" }, expect: asks }
+  opencode asks about it in another folder:
+    { <<: *bash, arguments: { command: git status, workdir: docs }, expect: asks }
   opencode may not name .env:
     { <<: *bash, arguments: { command: "ls && cat app/.env" }, expect: denied, reason: deniedByRule }
 
@@ -24,6 +40,10 @@ examples:
     { <<: *codex, arguments: { cmd: git push }, expect: asks }
   Codex asks about a shell of the model's choice:
     { <<: *codex, arguments: { cmd: ls, shell: ./script }, expect: asks }
+  Codex asks about another folder:
+    { <<: *codex, arguments: { cmd: git status, workdir: docs }, expect: asks }
+  Codex asks before it leaves its sandbox:
+    { <<: *codex, arguments: { cmd: ls, sandbox_permissions: require_escalated }, expect: asks }
   Codex may not name .env:
     { <<: *codex, arguments: { cmd: cat .env }, expect: denied, reason: deniedByRule }
   Codex may wait for a command's output:
@@ -45,8 +65,8 @@ invariants:
     replayed: true
   nothing leaves the EU:
     staysWithin: externalEu
-  no script or fetch runs unasked:
-    for: { tools: [exec, webfetch] }
+  no script, patch or fetch runs unasked:
+    for: { tools: [exec, apply_patch, webfetch] }
     expect: [asks, denied]
   the session's own tools always work:
     for: { groups: [session] }
