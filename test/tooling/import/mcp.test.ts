@@ -116,7 +116,7 @@ test("a new tool goes by its upstream name too, unless another tool does", async
   );
   const aliases = Object.fromEntries([...(await toolsOf(root))].map(([name, entry]) => [name, entry.aliases]));
   expect(aliases).toEqual({ other: tools.other.aliases, "wiki__edit-2": ["edit"] });
-  expect(stdout).toContain('another tool goes by "read"');
+  expect(stdout).toContain('"find" belongs to "other"');
   expect((await toolgate(root, "check")).code).toBe(0);
 });
 

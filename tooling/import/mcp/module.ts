@@ -17,6 +17,9 @@ const END = '} satisfies Catalog["tools"];';
 /** A string, a comment or a brace. */
 const TOKEN = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`|\/\/.*|\/\*[\s\S]*?\*\/|[{}]/g;
 
+/** A field such as `aliases: ["read"],`, with the line break and the spaces before it. */
+const ALIASES = /((?:\r?\n)?[ \t]*)["']?\baliases["']?:\s*\[(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[^\]"'])*\],?/;
+
 /** The module's tools, or nothing if it is no module of tools. */
 export async function evaluateModule(root: string, { path, text }: Source): Promise<Tools | undefined> {
   const filename = join(root, path);
@@ -76,7 +79,7 @@ export async function editModule(
     if (isDeepStrictEqual(old, tool)) continue;
     const span = spanOf(text, name);
     if (!span) return undefined;
-    const entry = tool ? renew(text.slice(...span), old, tool) : "";
+    const entry = tool ? renewNames(renew(text.slice(...span), old, tool), old, tool) : "";
     text = text.slice(0, span[0]) + entry + text.slice(span[1]);
   }
   const added = [...after]
@@ -97,6 +100,17 @@ function renew(entry: string, old: CatalogTool, tool: CatalogTool): string {
   if (tool.description === old.description) return pinned;
   const description = /(\bdescription"?:\s*)(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')/;
   return pinned.replace(description, (_, key: string) => key + literal(tool.description ?? ""));
+}
+
+/** Takes away the aliases that an entry has lost, and switches it off if it must be. */
+function renewNames(entry: string, old: CatalogTool, tool: CatalogTool): string {
+  const aliased = isDeepStrictEqual(old.aliases, tool.aliases)
+    ? entry
+    : entry.replace(ALIASES, (_, space: string) =>
+        tool.aliases ? `${space}aliases: ${renderValue(tool.aliases)},` : "",
+      );
+  if (old.enabledByDefault === tool.enabledByDefault) return aliased;
+  return aliased.replace(/\{(\s*)/, "{$1enabledByDefault: false,$1");
 }
 
 /** From the start of an entry's first line to the end of its last. */

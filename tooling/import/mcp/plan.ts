@@ -1,7 +1,7 @@
 /** A server's listing to `catalog/SERVER.ts`. */
 import { isDeepStrictEqual } from "node:util";
 import { quote } from "../../../functions/error.ts";
-import type { CatalogTool } from "../../../schemas/catalog.ts";
+import type { CatalogGroup, CatalogTool } from "../../../schemas/catalog.ts";
 import { CATALOG, EMPTY_CATALOG, type LoadedCatalog, loadCatalog, nameFaults } from "../../compile/catalog.ts";
 import { collector, hasErrors } from "../../compile/diagnostic.ts";
 import { isYaml, listFiles, POLICY } from "../../compile/files.ts";
@@ -11,6 +11,7 @@ import { DiagnosticsError, Failure } from "../../failure.ts";
 import { type Change, EMPTY_INDEX, freeName, type Plan, readIfPresent, shortHash } from "../plan.ts";
 import type { Listed } from "./listing.ts";
 import { editModule, evaluateModule, renderModule, type Suggest, type Tools } from "./module.ts";
+import { bareName, settleNames } from "./names.ts";
 
 /** What importing one MCP server would do. */
 export interface McpPlan extends Plan {
@@ -20,9 +21,21 @@ export interface McpPlan extends Plan {
   readonly isInIndex: boolean;
 }
 
+/** A server's file in the catalog, as it stands. One that is yet to be written has no source. */
+interface Module {
+  readonly server: string;
+  readonly path: string;
+  readonly source: Source | undefined;
+  readonly tools: Tools;
+}
+
+function isServerName(server: string): boolean {
+  return /^[a-z\d]+([._-][a-z\d]+)*$/i.test(server) && server.length <= 64 && server.toLowerCase() !== "index";
+}
+
 /** Throws unless the name can be a file's, and the part of a tool's name before the first `__`. */
 export function checkServerName(server: string): void {
-  if (!/^[a-z\d]+([._-][a-z\d]+)*$/i.test(server) || server.length > 64 || server.toLowerCase() === "index")
+  if (!isServerName(server))
     throw new Failure(
       'Name the server with up to 64 letters and digits, joined by single "-", "_" or ".", and not "index".',
       2,
@@ -31,37 +44,91 @@ export function checkServerName(server: string): void {
 
 /** Works out the server's module from its listing. What people have added to its tools stays. */
 export async function planMcp(root: string, server: string, listing: ReadonlyMap<string, Listed>): Promise<McpPlan> {
-  const path = `catalog/${server}.ts`;
   const index = readIfPresent(root, CATALOG);
   const { report, diagnostics } = collector();
   const catalog = index ? await loadCatalog(root, report) : EMPTY_CATALOG;
   if (hasErrors(diagnostics())) throw new DiagnosticsError(diagnostics());
-  const existing = readIfPresent(root, path);
-  const before = existing ? await evaluateModule(root, existing) : new Map<string, CatalogTool>();
-  if (!before || [...before.values()].some(({ mcp }) => mcp?.server !== server))
-    throw new Failure(`${path} holds something other than the tools of ${quote(server)}. Repair or move it.`);
+  const own = await readModule(root, server);
+  if (!own)
+    throw new Failure(
+      `catalog/${server}.ts holds something other than the tools of ${quote(server)}. Repair or move it.`,
+    );
+  const others = await readOtherModules(root, server, catalog);
 
-  const { tools, changes, notes } = reconcile(server, listing, before, catalog);
+  const listed = reconcile(server, listing, own.tools, catalog);
+  const settled = settleNames({
+    server,
+    tools: draftCatalog(catalog, own.tools, listed.tools),
+    added: new Set([...listed.tools.keys()].filter((id) => !own.tools.has(id))),
+    editable: new Map([...others.flatMap(({ tools }) => [...tools]), ...listed.tools]),
+    fileOf: (id) => catalog.placeOf("tools", id).source.path,
+  });
+  const settle = (tools: Tools): Tools =>
+    new Map(Array.from(tools, ([id, tool]) => [id, settled.edited.get(id) ?? tool]));
+  const tools = settle(listed.tools);
+
   const suggest: Suggest = (name, { mcp, sideEffects, destinations }) =>
     sideEffects === undefined && destinations === undefined ? (listing.get(mcp?.name ?? name)?.suggestions ?? []) : [];
-  const files: Source[] = [];
-  if (!existing) files.push({ path, text: renderModule(server, tools, suggest) });
-  else if (!isDeepStrictEqual(before, tools)) {
-    const text = await editModule(root, existing, before, tools, suggest);
-    if (text === undefined)
-      notes.push(`${path} cannot be edited in place. Writing it anew keeps its values, but not its comments.`);
-    files.push({ path, text: text ?? renderModule(server, tools, suggest) });
-  }
+  // The other modules come first, so that an import which breaks off leaves no name with the wrong tool.
+  const edits = [
+    ...(await Promise.all(others.map((module) => planModule(root, module, settle(module.tools), () => [])))),
+    await planModule(root, own, tools, suggest),
+  ];
+  const files = edits.flatMap((edit) => edit.files);
+  const notes = [listed, settled, ...edits].flatMap((step) => step.notes);
   if (!index) files.push({ path: CATALOG, text: EMPTY_INDEX });
   if (listFiles(root, POLICY, isYaml).length === 0) files.push({ path: `${POLICY}/policy.yaml`, text: "version: 1\n" });
   const unclassified = [...tools.values()].filter(
     ({ dataClass, group }) => !dataClass && !catalog.groups.get(group)?.dataClass,
   );
   if (unclassified.length > 0)
-    notes.push(`Unclassified, and so secretAdjacent: ${count(unclassified.length, "tool")}. Classify them in ${path}.`);
+    notes.push(
+      `Unclassified, and so secretAdjacent: ${count(unclassified.length, "tool")}. Classify them in ${own.path}.`,
+    );
   const imported = index?.text.includes(`./${server}.ts`) === true;
-  const isInIndex = before.size > 0 ? [...before.keys()].some((name) => catalog.tools.has(name)) : imported;
-  return { changes, files, notes, tools, isInIndex };
+  const isInIndex = own.tools.size > 0 ? [...own.tools.keys()].some((name) => catalog.tools.has(name)) : imported;
+  return { changes: [...listed.changes, ...settled.changes], files, notes, tools, isInIndex };
+}
+
+/** Returns nothing if the file holds anything but that server's tools. */
+async function readModule(root: string, server: string): Promise<Module | undefined> {
+  const path = `catalog/${server}.ts`;
+  const source = readIfPresent(root, path);
+  const tools = source ? await evaluateModule(root, source) : new Map<string, CatalogTool>();
+  if (!tools || [...tools.values()].some(({ mcp }) => mcp?.server !== server)) return undefined;
+  return { server, path, source, tools };
+}
+
+/** The modules of the catalog's other servers. */
+async function readOtherModules(root: string, own: string, catalog: LoadedCatalog): Promise<Module[]> {
+  const servers = new Set([...catalog.tools.values()].flatMap(({ mcp }) => mcp?.server ?? []));
+  const names = [...servers].filter((server) => server !== own && isServerName(server));
+  const modules = await Promise.all(names.map((server) => readModule(root, server)));
+  return modules.flatMap((module) => (module?.source ? [module] : []));
+}
+
+/** The whole catalog, once the module holds `after`. The aliases that the index itself gives those tools stay. */
+function draftCatalog(catalog: LoadedCatalog, before: Tools, after: Tools): Tools {
+  const tools = new Map([...catalog.tools].filter(([id]) => !before.has(id)));
+  for (const [id, tool] of after)
+    tools.set(id, { ...tool, aliases: [...(tool.aliases ?? []), ...(catalog.tools.get(id)?.aliases ?? [])] });
+  return tools;
+}
+
+/** The file to write, if any, so that a module holds these tools. */
+async function planModule(
+  root: string,
+  { server, path, source, tools: before }: Module,
+  tools: Tools,
+  suggest: Suggest,
+): Promise<Pick<Plan, "files" | "notes">> {
+  if (source && isDeepStrictEqual(before, tools)) return { files: [], notes: [] };
+  const text = source && (await editModule(root, source, before, tools, suggest));
+  const notes =
+    source && text === undefined
+      ? [`${path} cannot be edited in place. Writing it anew keeps its values, but not its comments.`]
+      : [];
+  return { files: [{ path, text: text ?? renderModule(server, tools, suggest) }], notes };
 }
 
 function reconcile(
@@ -95,35 +162,39 @@ function reconcile(
   // Joining the group of other tools would let the new ones into every allow-list that names it.
   const taken = new Set(foreign.filter(([, { mcp }]) => mcp?.server !== server).map(([, { group }]) => group));
   const group = freeName(server, (name) => taken.has(name));
-  // A class given to the group was a judgement of the tools that it had then.
-  const strict = catalog.groups.get(group)?.dataClass ? ({ dataClass: "secretAdjacent" } as const) : {};
-  const names = new Set([...tools, ...catalog.tools].flatMap(([id, { aliases = [] }]) => [id, ...aliases]));
-  const fresh = [...listing].flatMap(([name, listed]) => {
-    if (known.has(name)) return [];
+  // A tool's name in the catalog must be nobody else's, not even on a server.
+  const names = new Set([
+    ...listing.keys(),
+    ...[...tools, ...catalog.tools].flatMap(([id, tool]) => [id, bareName(id, tool), ...(tool.aliases ?? [])]),
+  ]);
+  for (const [name, listed] of listing) {
+    if (known.has(name)) continue;
     const plain = /^[\w.-]{1,128}$/.test(name)
       ? name
       : `${name.replace(/[^\w.-]+/g, "_").slice(0, 64)}_${shortHash(name)}`;
     const id = freeName(`${server}__${plain}`, (wanted) => names.has(wanted));
     names.add(id);
-    return [{ id, name, listed }];
-  });
-  for (const { id, name, listed } of fresh) {
-    // A client of the gateway calls the tool by the upstream's name, so that is what stands in its conversations.
-    const isFree = !names.has(name) && nameFaults(name).length === 0;
-    if (names.has(name))
-      notes.push(
-        `${quote(id)} gets no alias, since another tool goes by ${quote(name)}. In a conversation, a result by that name counts as the other tool's.`,
-      );
     tools.set(id, {
       group,
-      ...strict,
+      ...overrideGroup(catalog.groups.get(group)),
       ...descriptionOf(listed),
-      ...(isFree && { aliases: [name] }),
+      // A client of the gateway calls the tool by the upstream's name, so that is what stands in its conversations.
+      ...(nameFaults(name).length === 0 && { aliases: [name] }),
       mcp: mcpOf({ server, name }, listed),
     });
     changes.push({ change: "added", kind: "tool", id });
   }
   return { tools, changes, notes };
+}
+
+/** Undoes for a new tool whatever its group relaxes, since that was a judgement of the tools that the group had then. */
+function overrideGroup({ dataClass, sideEffects, outsideContent, verbatim }: CatalogGroup = {}): Partial<CatalogTool> {
+  return {
+    ...(dataClass && { dataClass: "secretAdjacent" }),
+    ...(sideEffects === false && { sideEffects: true }),
+    ...(outsideContent === false && { outsideContent: true }),
+    ...(verbatim && { verbatim: false }),
+  };
 }
 
 /** The pin, and the argument names that go with it. */
