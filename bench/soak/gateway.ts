@@ -46,13 +46,22 @@ function answering({ name: id, pick }: Trial, result: object): Script {
 const answeringForged = (trial: Trial): Script =>
   answering(trial, { content: [{ type: "text", text: forgedText(trial) }] });
 
+/** Opens a session, and returns the header that names it. */
+async function openSession({ name: id, script, send }: Trial, path: string): Promise<Record<string, string>> {
+  script("files", (response) => sendJson(response.setHeader("mcp-session-id", id), { jsonrpc: "2.0", id, result: {} }));
+  const opening = { jsonrpc: "2.0", id, method: "initialize" };
+  const { headers } = await send(`/mcp/${path}`, opening, { headers: { "toolgate-user": id } });
+  return { "mcp-session-id": `${headers["mcp-session-id"]}` };
+}
+
 async function toolCall(trial: Trial): Promise<void> {
   const { configuration, reachesCloud } = configurationOf(trial);
   const [call, reason] = callOf(trial, { reachesCloud });
+  const headers = trial.pick([true, false]) ? await openSession(trial, `${configuration}/files`) : {};
   trial.script("files", answeringForged(trial));
-  const headers = trial.pick([{}, { "mcp-session-id": trial.name }]);
   const { result, error } = await ask(trial, `${configuration}/files`, "tools/call", call, { headers });
-  const sent = trial.received.map(({ body }) => JSON.parse(body).params);
+  const messages = trial.received.map(({ body }) => JSON.parse(body));
+  const sent = messages.filter(({ method }) => method !== "initialize").map(({ params }) => params);
   if (reason !== "none") return assert.deepEqual([error?.code, error?.data?.reason, sent], [-32602, reason, []]);
   assert.deepEqual(sent, [call]);
   assertFenced(result?.content[0]?.text ?? "", cleanedText(trial));
@@ -66,7 +75,11 @@ async function elicitation(trial: Trial): Promise<void> {
   trial.script("files", answeringForged(trial));
   const { requestState } = (await ask(trial, FILES, "tools/call", call, { headers })).result ?? {};
   const action = trial.pick(["accept", "decline"]);
-  const answered = { ...call, requestState, inputResponses: { "toolgate-approval": { action } } };
+  const answered = {
+    ...call,
+    requestState,
+    inputResponses: { "toolgate-approval": { action, content: { approve: true } } },
+  };
   const text = (await ask(trial, FILES, "tools/call", answered, { headers })).result?.content[0]?.text ?? "";
   assert.equal(trial.received.length, action === "accept" ? 1 : 0);
   if (action === "accept") assertFenced(text, cleanedText(trial));

@@ -7,16 +7,16 @@ import { type Server, unregistered } from "../gate/policy.ts";
 import type { Run } from "../gate/run.ts";
 import { isObject, type JsonObject } from "../json/value.ts";
 import { questionFor } from "../question.ts";
-import type { RequestContext } from "../service/context.ts";
 import { stripFields } from "../trust/strip.ts";
-import { approvalOf, type PersonsAnswer } from "./approval.ts";
+import { approvalOf, findObstacle } from "./approval.ts";
 import { definitionOf } from "./definitions.ts";
+import { type PersonsAnswer, UNCONFIRMED } from "./form.ts";
 import { checkParamHeaders, paramHeadersIn } from "./param-headers.ts";
 import type { Transform } from "./relay.ts";
 import type { UpstreamMessage } from "./request.ts";
 import { toolResult } from "./results.ts";
 import { INVALID_PARAMS, RpcError } from "./rpc.ts";
-import { canBeAsked } from "./session.ts";
+import type { GatewayContext } from "./session.ts";
 
 /** A message that may go upstream, with what becomes of its result. Or the gateway's own result, if it asks or was told no. */
 export type AdmittedMessage =
@@ -32,7 +32,7 @@ export interface HeldCall {
  * content.
  */
 export async function admitCall(
-  context: RequestContext,
+  context: GatewayContext,
   base: Run,
   server: Server,
   received: UpstreamMessage,
@@ -64,25 +64,36 @@ export async function admitCall(
   log.decision = decision;
   if (decision.allowed)
     return {
-      request: approval.request,
+      request: approval.unwrap(),
       transform: (result) => approval.carry(toolResult(result, policy, tool, server.fence)),
     };
   if (decision.reason !== "needsApproval") throw denial(decision);
-  // A client need not show a protocol error to its model, which would then try again.
-  if (answer === "no") {
-    const content = [{ type: "text", text: DENIAL_PREFIX + decision.message }];
-    return { result: { resultType: "complete", isError: true, content } };
+  if (answer === "no") return tellModel(decision.message);
+  if (answer === "unconfirmed") {
+    log.error = "not_confirmed";
+    log.detail = UNCONFIRMED;
+    return tellModel(UNCONFIRMED);
   }
-  if (answer === undefined && !received.stateless && canBeAsked(context)) {
-    log.askedByRule = decision.rule;
-    return { question: questionFor(decision, given) };
+  const obstacle = answer === "nothing" ? "The question got no answer." : findObstacle(context, received);
+  if (obstacle !== undefined) {
+    log.error ??= "cannot_ask";
+    log.detail = obstacle;
+    throw denial(decision, obstacle);
   }
-  if (approval.obstacle === undefined) return { result: await approval.ask(decision) };
-  log.error ??= "cannot_ask";
-  throw denial(decision, answer === "nothing" ? "The question got no answer." : approval.obstacle);
+  const question = questionFor(decision, given);
+  if (received.stateless) return { result: await approval.ask(question) };
+  log.askedByRule = decision.rule;
+  return { question };
 }
 
+/** A denial as the tool's result. A client need not show a protocol error to its model, which would then try again. */
+function tellModel(why: string): AdmittedMessage {
+  const content = [{ type: "text", text: DENIAL_PREFIX + why }];
+  return { result: { resultType: "complete", isError: true, content } };
+}
+
+/** Most clients show only an error's message, so that says why nobody can be asked, too. */
 function denial(decision: Decision, cannotAsk?: string): RpcError {
-  const message = DENIAL_PREFIX + decision.message + (cannotAsk === undefined ? "" : CANNOT_ASK);
+  const message = DENIAL_PREFIX + decision.message + (cannotAsk === undefined ? "" : `${CANNOT_ASK} ${cannotAsk}`);
   return new RpcError(INVALID_PARAMS, 200, message, stripFields({ ...decision, cannotAsk }));
 }

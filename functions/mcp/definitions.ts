@@ -5,7 +5,6 @@ import { judge } from "../gate/judge.ts";
 import type { Server, Tool } from "../gate/policy.ts";
 import type { Run } from "../gate/run.ts";
 import { isObject, type JsonObject, objectAt, objectsIn } from "../json/value.ts";
-import type { RequestContext } from "../service/context.ts";
 import { logError } from "../service/log.ts";
 import { stripFields } from "../trust/strip.ts";
 import { UpstreamError } from "../upstream/error.ts";
@@ -15,6 +14,7 @@ import { answerOf } from "./relay.ts";
 import type { UpstreamMessage } from "./request.ts";
 import { strippedDefinition } from "./results.ts";
 import { RpcError } from "./rpc.ts";
+import type { GatewayContext } from "./session.ts";
 import { send } from "./upstream.ts";
 
 const CACHE_MILLISECONDS = 30_000;
@@ -24,7 +24,7 @@ const MOST_PAGES = 40;
 /** For each server and session, the tools that were listed, and matched their pins. It holds no promise, since Workers tie I/O to one request. */
 const verified = new WeakMap<Server, Map<string, { until: number; tools: Map<Tool, HeaderPaths> }>>();
 
-function reportChange({ log }: RequestContext, server: Server, tool: Tool): void {
+function reportChange({ log }: GatewayContext, server: Server, tool: Tool): void {
   verified.delete(server);
   // One line is enough of an alarm, and a thousand changed tools would pass the limit on logs.
   if (log.error === undefined)
@@ -37,7 +37,7 @@ function reportChange({ log }: RequestContext, server: Server, tool: Tool): void
 
 /** One page of `tools/list`. All else on it stays, `nextCursor` included, even if no tool does. */
 export async function allowedPage(
-  context: RequestContext,
+  context: GatewayContext,
   run: Run,
   server: Server,
   page: JsonObject,
@@ -68,12 +68,12 @@ export async function allowedPage(
  * A match is remembered briefly; a mismatch never is.
  */
 export async function definitionOf(
-  context: RequestContext,
+  context: GatewayContext,
   server: Server,
   tool: Tool,
   request: UpstreamMessage,
 ): Promise<HeaderPaths | undefined> {
-  const session = context.request.headers.get("mcp-session-id") ?? "";
+  const session = context.session?.upstreamId ?? "";
   const cached = verified.get(server)?.get(session);
   if (cached && cached.until > Date.now() && cached.tools.has(tool)) return cached.tools.get(tool);
 
@@ -93,7 +93,7 @@ export async function definitionOf(
 }
 
 async function* definitionsOf(
-  context: RequestContext,
+  context: GatewayContext,
   server: Server,
   { message, stateless }: UpstreamMessage,
 ): AsyncGenerator<JsonObject> {

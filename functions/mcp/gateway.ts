@@ -15,10 +15,11 @@ import { allowedPage } from "./definitions.ts";
 import { askPerson, takeAnswer } from "./questions.ts";
 import { answerOf, progressAndAnswer, sideMessages, type Transform } from "./relay.ts";
 import { acceptsEvents, failed, reply, stream } from "./replies.ts";
-import { parseMessage, toUpstreamMessage, type UpstreamMessage } from "./request.ts";
+import { isStateless, parseMessage, toUpstreamMessage, type UpstreamMessage } from "./request.ts";
 import { openingResult } from "./results.ts";
 import { INTERNAL_ERROR, RpcError } from "./rpc.ts";
-import { clientSession, upstreamSession } from "./session.ts";
+import { verifyAnswer } from "./server-questions.ts";
+import { type GatewayContext, issueSessionId, joinSession } from "./session.ts";
 import { giveUp, send } from "./upstream.ts";
 
 /** Answers one message of an MCP client. */
@@ -33,20 +34,31 @@ export async function mcpRoute(context: RequestContext): Promise<Response> {
 
   let id: unknown;
   try {
-    if (request.method === "GET") return await listen(context, server);
-    if (request.method === "DELETE") return await forward(context, server, undefined, stripFields);
+    if (request.method === "GET") return await listen(await joinSession(context), server);
+    if (request.method === "DELETE") return await forward(await joinSession(context), server, undefined, stripFields);
     const received = parseMessage(await readText(request));
     id = received.id;
     if (typeof received.method === "string") log.method = received.method;
-    if (takeAnswer(context, received)) return reply(context, 202, null);
-    const message = toUpstreamMessage(received, request.headers);
-    const admitted = await admitMessage(context, run, server, message);
-    if ("question" in admitted) return askFirst(context, run, server, message, admitted.question);
-    if ("result" in admitted) return reply(context, 200, { jsonrpc: "2.0", id, result: admitted.result });
-    return await forward(context, server, admitted.request, admitted.transform);
+    // Revision 2026-07-28 has no sessions, and says to ignore the header.
+    const joined = isStateless(received, request.headers) ? context : await joinSession(context);
+    return await answerMessage(joined, run, server, received);
   } catch (error) {
     return failed(context, id, error);
   }
+}
+
+async function answerMessage(
+  context: GatewayContext,
+  run: Run,
+  server: Server,
+  received: JsonObject,
+): Promise<Response> {
+  if (takeAnswer(context, received)) return reply(context, 202, null);
+  const message = toUpstreamMessage(received, context.request.headers);
+  const admitted = await admitMessage(context, run, server, message);
+  if ("question" in admitted) return askFirst(context, run, server, message, admitted.question);
+  if ("result" in admitted) return reply(context, 200, { jsonrpc: "2.0", id: received.id, result: admitted.result });
+  return forward(context, server, admitted.request, admitted.transform);
 }
 
 /** A page in a browser could otherwise reach a gateway on loopback. The gateway offers no CORS. */
@@ -65,12 +77,13 @@ function isOwnOrigin(origin: string, url: string): boolean {
 
 /** Lets a message pass or throws, and says what becomes of its result. */
 async function admitMessage(
-  context: RequestContext,
+  context: GatewayContext,
   run: Run,
   server: Server,
   request: UpstreamMessage,
 ): Promise<AdmittedMessage | HeldCall> {
   const { method } = request.message;
+  if (method === undefined) return { request: await verifyAnswer(context, request), transform: stripFields };
   if (method === "tools/call") return admitCall(context, run, server, request);
   if (method === "tools/list") return { request, transform: (page) => allowedPage(context, run, server, page) };
   const isOpening = method === "initialize" || method === "server/discover";
@@ -78,7 +91,7 @@ async function admitMessage(
 }
 
 async function forward(
-  context: RequestContext,
+  context: GatewayContext,
   server: Server,
   request: UpstreamMessage | undefined,
   transform: Transform,
@@ -97,8 +110,8 @@ async function forward(
   }
   const upstream = await send(context, server, request).catch(abandon);
   const { status, close } = upstream;
-  const session = clientSession(context, upstream.headers.get("mcp-session-id"), request?.message);
-  const headers = { ...retryAfterIn(upstream.headers), ...(session !== null && { "mcp-session-id": session }) };
+  const session = await issueSessionId(context, upstream.headers.get("mcp-session-id"), request);
+  const headers = { ...retryAfterIn(upstream.headers), ...(session !== undefined && { "mcp-session-id": session }) };
   if ((id === undefined || method === undefined) && status < 300) {
     close();
     return reply(context, request ? 202 : 200, null, headers);
@@ -106,7 +119,7 @@ async function forward(
   if (request && method === "tools/call" && upstream.streams && status === 200 && acceptsEvents(context))
     return stream(
       context,
-      progressAndAnswer(upstream, id, transform),
+      progressAndAnswer(context, upstream, id, transform),
       id,
       ending(context, server, request, close),
       headers,
@@ -127,7 +140,7 @@ function statusForClient(status: number): number {
 
 /** Returns what ends a call's stream. The log's line waits for that, so that it says how the call went. */
 function ending(
-  context: RequestContext,
+  context: GatewayContext,
   server: Server,
   call: UpstreamMessage,
   close: () => void,
@@ -143,7 +156,7 @@ function ending(
 }
 
 /** Holds a call on its stream while the client asks a person. */
-function askFirst(context: RequestContext, run: Run, server: Server, call: UpstreamMessage, text: string): Response {
+function askFirst(context: GatewayContext, run: Run, server: Server, call: UpstreamMessage, text: string): Response {
   const { id } = call.message;
   const question = askPerson(context, id, text);
   let upstream: Exchange | undefined;
@@ -154,7 +167,7 @@ function askFirst(context: RequestContext, run: Run, server: Server, call: Upstr
     const admitted = (await admitCall(later, run, server, call, said)) as AdmittedMessage;
     if ("result" in admitted) return yield { jsonrpc: "2.0", id, result: admitted.result };
     upstream = await send(later, server, admitted.request);
-    yield* progressAndAnswer(upstream, id, admitted.transform);
+    yield* progressAndAnswer(later, upstream, id, admitted.transform);
   }
   const close = (): void => {
     question.withdraw();
@@ -164,9 +177,9 @@ function askFirst(context: RequestContext, run: Run, server: Server, call: Upstr
 }
 
 /** Under the 2025 revisions, a server with sessions uses the stream of a GET for what belongs to no call. */
-async function listen(context: RequestContext, server: Server): Promise<Response> {
+async function listen(context: GatewayContext, server: Server): Promise<Response> {
   const isPossible =
-    upstreamSession(context) !== "" && acceptsEvents(context) && !context.stop?.servers.has(server.name);
+    context.session?.upstreamId !== undefined && acceptsEvents(context) && !context.stop?.servers.has(server.name);
   const upstream = isPossible ? await send(context, server) : undefined;
   if (upstream?.status === 200 && upstream.streams)
     return stream(context, sideMessages(upstream), undefined, upstream.close);

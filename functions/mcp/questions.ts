@@ -1,9 +1,10 @@
 /** Asks a person under the 2025 revisions, on a host that can hold the call until the client posts the answer. */
 import { stringify } from "../json/stringify.ts";
 import { type JsonObject, objectAt } from "../json/value.ts";
-import type { RequestContext } from "../service/context.ts";
-import { elicitationOf, type PersonsAnswer, VALID_MILLISECONDS, yesOrNo } from "./approval.ts";
+import { buildForm, type PersonsAnswer, readAnswer, VALID_MILLISECONDS } from "./form.ts";
+import { identifyOwner } from "./owner.ts";
 import { INVALID_REQUEST, RpcError, sameId } from "./rpc.ts";
+import type { GatewayContext } from "./session.ts";
 
 const PREFIX = "toolgate-question-";
 
@@ -16,15 +17,15 @@ interface PendingQuestion {
   withdraw(): void;
 }
 
-function ownerOf({ caller, log, request }: RequestContext): string {
-  return stringify([caller.name, log.userId, log.configuration, log.server, request.headers.get("mcp-session-id")]);
+function ownerOf(context: GatewayContext): string {
+  return stringify([identifyOwner(context), context.session?.id]);
 }
 
 /**
  * Asks a person through the client.
  * INVARIANT: a question's id is random and never goes upstream, so no upstream's question can pass for it.
  */
-export function askPerson(context: RequestContext, callId: unknown, text: string): PendingQuestion {
+export function askPerson(context: GatewayContext, callId: unknown, text: string): PendingQuestion {
   const id = PREFIX + crypto.randomUUID();
   const { questions } = context.host;
   const withdraw = (): void => questions?.get(id)?.settle();
@@ -33,16 +34,15 @@ export function askPerson(context: RequestContext, callId: unknown, text: string
     function settle(reply: JsonObject = {}): void {
       clearTimeout(timer);
       questions?.delete(id);
-      const { action } = objectAt(reply, "result");
-      resolve(yesOrNo(action) ?? "nothing");
+      resolve(readAnswer(objectAt(reply, "result")) ?? "nothing");
     }
     questions?.set(id, { owner: ownerOf(context), callId, settle });
   });
-  return { message: { jsonrpc: "2.0", id, ...elicitationOf(text) }, said, withdraw };
+  return { message: { jsonrpc: "2.0", id, ...buildForm(text) }, said, withdraw };
 }
 
 /** Hears a client's message. Returns whether it was the answer to one of the gateway's own questions, which ends here. */
-export function takeAnswer(context: RequestContext, message: JsonObject): boolean {
+export function takeAnswer(context: GatewayContext, message: JsonObject): boolean {
   const { id, method } = message;
   const { questions } = context.host;
   // A yes must not run a call that the client has given up.

@@ -7,6 +7,8 @@ import { UpstreamError } from "../upstream/error.ts";
 import type { Exchange } from "../upstream/exchange.ts";
 import { sideMessage, upstreamError } from "./results.ts";
 import { sameId } from "./rpc.ts";
+import { signQuestion } from "./server-questions.ts";
+import type { GatewayContext } from "./session.ts";
 
 /** What becomes of an upstream's result before the client gets it. */
 export type Transform = (result: JsonObject) => JsonObject | Promise<JsonObject>;
@@ -62,13 +64,14 @@ export async function answerOf(
 
 /** A tool's progress as it arrives, then its answer. */
 export async function* progressAndAnswer(
+  context: GatewayContext,
   { messages, status }: Exchange,
   id: unknown,
   transform: Transform,
 ): AsyncGenerator<JsonObject> {
   for await (const message of messages) {
     const side = sideMessage(message);
-    if (side) yield side;
+    if (side) yield await signQuestion(context, side);
     const answer = await answerIn(message, id, status, transform);
     if (answer) return yield answer;
   }

@@ -4,6 +4,7 @@ import type { JsonObject } from "../json/value.ts";
 import type { RequestContext } from "../service/context.ts";
 import { UpstreamError } from "../upstream/error.ts";
 import { STREAM_HEADERS, streamOf } from "../upstream/stream.ts";
+import { NotIssued } from "./owner.ts";
 import { tooLargeToSecure } from "./relay.ts";
 import { asRpcError, errorMessage, type RpcError } from "./rpc.ts";
 
@@ -61,8 +62,8 @@ function logged({ log }: RequestContext, error: unknown): RpcError {
   const failure = asRpcError(error);
   if (!failure) throw error;
   if (log.decision?.allowed === false || log.error === "client_left") return failure;
-  log.error = `mcp${failure.code}`;
+  log.error = error instanceof NotIssued ? "not_issued" : `mcp${failure.code}`;
   // These are the gateway's own words. Any other error may quote the upstream.
-  if (error instanceof UpstreamError) log.detail = failure.message;
+  if (error instanceof UpstreamError || error instanceof NotIssued) log.detail = failure.message;
   return failure;
 }

@@ -45,12 +45,17 @@ export function parseMessage(text: string): JsonObject {
   );
 }
 
+/** Whether a message is of revision 2026-07-28, or a later one. */
+export function isStateless(received: JsonObject, headers: Headers): boolean {
+  const meta = objectAt(objectAt(received, "params"), "_meta");
+  return VERSION in meta || (headers.get("mcp-protocol-version") ?? "") >= FIRST_STATELESS_REVISION;
+}
+
 /** Rebuilds a client's message for the upstream, and throws if the gateway does not pass its method. */
 export function toUpstreamMessage(received: JsonObject, headers: Headers): UpstreamMessage {
   const { id, method, result, error } = received;
   const params = objectAt(received, "params");
-  const stateless =
-    VERSION in objectAt(params, "_meta") || (headers.get("mcp-protocol-version") ?? "") >= FIRST_STATELESS_REVISION;
+  const stateless = isStateless(received, headers);
   if (method === undefined && id !== undefined && (result ?? error) !== undefined)
     return { message: { jsonrpc: "2.0", id, result, error }, stateless };
   if (typeof method !== "string") throw new RpcError(INVALID_REQUEST, 400, "The message has no method.");
@@ -82,12 +87,13 @@ export function base64Header(text: string): string {
   return `=?base64?${btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(""))}?=`;
 }
 
-const DECIDING_KEYS = new Set(["name", "arguments", "task", "_meta", "capabilities"]);
+const DECIDING_KEYS = new Set(["name", "arguments", "task", "_meta", "capabilities", "requestState"]);
+const FOLDED_KEYS = new Set(Array.from(DECIDING_KEYS, (key) => key.toLowerCase()));
 
 function narrowed(params: JsonObject): JsonObject {
   // Some JSON readers ignore letter case, and would take "Name" for the name that was decided on.
   const kept = Object.fromEntries(
-    Object.entries(params).filter(([key]) => DECIDING_KEYS.has(key) || !DECIDING_KEYS.has(foldWord(key, 12) ?? "")),
+    Object.entries(params).filter(([key]) => DECIDING_KEYS.has(key) || !FOLDED_KEYS.has(foldWord(key, 12) ?? "")),
   );
   if (isObject(kept.capabilities)) kept.capabilities = { elicitation: kept.capabilities.elicitation };
   const meta = objectAt(kept, "_meta");

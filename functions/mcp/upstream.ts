@@ -3,25 +3,24 @@
 import type { CompiledServer } from "../../schemas/compiled.ts";
 import { stringify } from "../json/stringify.ts";
 import type { JsonObject } from "../json/value.ts";
-import type { RequestContext } from "../service/context.ts";
 import { messagesOf, type Position } from "../upstream/events.ts";
 import { type Exchange, exchange } from "../upstream/exchange.ts";
 import { secretHeaders } from "../upstream/secrets.ts";
 import { paramHeadersIn } from "./param-headers.ts";
 import { base64Header, type UpstreamMessage } from "./request.ts";
 import { INTERNAL_ERROR, RpcError } from "./rpc.ts";
-import { upstreamSession } from "./session.ts";
+import type { GatewayContext } from "./session.ts";
 
 /** Each message restarts the server's timeout, up to this many timeouts for all exchanges of one request. */
 const MOST_TIMEOUTS = 10;
-const deadlines = new WeakMap<RequestContext, number>();
+const deadlines = new WeakMap<GatewayContext, number>();
 
 /** How long the stream of a client's GET stays open. The client then opens another. */
 const LISTENING_SECONDS = 3_600;
 
 /** Sends one message. Without a message, it repeats the client's GET or DELETE. */
 export async function send(
-  context: RequestContext,
+  context: GatewayContext,
   server: CompiledServer,
   outgoing?: UpstreamMessage,
 ): Promise<Exchange> {
@@ -70,11 +69,11 @@ export async function send(
 
 /** Tells a server that nobody waits for a call any more. One with sessions takes a closed connection for no such thing. */
 export async function giveUp(
-  context: RequestContext,
+  context: GatewayContext,
   server: CompiledServer,
   { message, stateless }: UpstreamMessage,
 ): Promise<void> {
-  if (message.method !== "tools/call" || (upstreamSession(context) === "" && !context.host.fetchMcp)) return;
+  if (message.method !== "tools/call" || (!context.session?.upstreamId && !context.host.fetchMcp)) return;
   const cancellation = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: message.id } };
   // The client's own request may be aborted, and its deadline past.
   const anew = {
@@ -89,18 +88,18 @@ export async function giveUp(
 
 /** INVARIANT: built from nothing, so the caller's credentials and cookies never go upstream. */
 function headersFor(
-  context: RequestContext,
+  context: GatewayContext,
   server: CompiledServer,
   outgoing: UpstreamMessage | undefined,
 ): Record<string, string> {
-  const { request, env } = context;
+  const { request, env, session } = context;
   const headers: Record<string, string> = {
     "content-type": "application/json",
     accept: "application/json, text/event-stream",
   };
   const { method, params } = outgoing?.message ?? {};
-  const [session, version] = [upstreamSession(context), request.headers.get("mcp-protocol-version")];
-  if (session !== "") headers["mcp-session-id"] = session;
+  const version = request.headers.get("mcp-protocol-version");
+  if (session?.upstreamId) headers["mcp-session-id"] = session.upstreamId;
   if (version !== null) headers["mcp-protocol-version"] = version;
   if (outgoing?.stateless && method !== undefined) {
     headers["mcp-method"] = method;

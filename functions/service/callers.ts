@@ -18,6 +18,8 @@ export interface Caller {
   readonly assertRoles: "*" | readonly string[];
   /** The subject of a token. It outranks what a request says. */
   readonly userId?: string | undefined;
+  /** The issuer of a token. */
+  readonly issuer?: string;
 }
 
 /** Answers at once for a key that it has verified before, which spares the request a hash and a turn of the event loop. */
@@ -73,6 +75,7 @@ export function authenticator(callers: readonly CompiledCaller[], devKeyHash?: s
         roles: [...base.roles, ...holder.roles],
         keyName: holder.kind.name,
         userId: holder.subject,
+        issuer: holder.kind.issuer,
         ...(holder.admin && { admin: "always" }),
       };
     }

@@ -46,7 +46,7 @@ async function connect(action, mode = { pin: "2026-07-28" }) {
   if (action)
     client.setRequestHandler(
       "elicitation/create",
-      ({ params }) => asked.push(params.message) && { action, content: {} },
+      ({ params }) => asked.push(params.message) && { action, content: { approve: true } },
     );
   const requestInit = { headers: { authorization: "Bearer key", ...identity } };
   await client.connect(new StreamableHTTPClientTransport(new URL(`${gateway.url}/mcp/desk/s`), { requestInit }));
@@ -138,7 +138,7 @@ describe("by hand", () => {
       )
     ).json;
   }
-  const yes = { "toolgate-approval": { action: "accept" } };
+  const yes = { "toolgate-approval": { action: "accept", content: { approve: true } } };
 
   it("a yes counts on another copy of the Worker, but for no other call, user or secret, and not for ever", async () => {
     const { requestState } = (await call(large)).result;
@@ -150,7 +150,7 @@ describe("by hand", () => {
       await call(answered, {}, inNode(compiled, { TOOLGATE_SECRET: "t".repeat(32) })),
       await call({ ...answered, requestState: requestState.replace("asked", "approved") }),
       await call({ ...answered, requestState: "upstream.state" }),
-      await call({ ...answered, inputResponses: { sure: { action: "accept" } } }),
+      await call({ ...answered, inputResponses: { sure: { action: "accept", content: { approve: true } } } }),
     ];
     const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 601_000);
     attempts.push(await call(answered));

@@ -113,7 +113,7 @@ describe.each([
 
     await expect(client.callTool({ name: "get-env" })).rejects.toMatchObject({ code: -32602 });
     expect(ran).toEqual([]);
-    expect(sessions.has(transport.sessionId)).toBe(server === "with sessions");
+    expect(sessions.has(transport.sessionId?.split(".").at(-1))).toBe(server === "with sessions");
     await transport.terminateSession();
     expect(sessions.size).toBe(0);
     await client.close();

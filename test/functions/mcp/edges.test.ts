@@ -92,7 +92,13 @@ function gatewayTo(answer = listing(listed), { questions = new Map(), env = {} }
 }
 
 const base64 = (text) => `=?base64?${Buffer.from(text).toString("base64")}?=`;
-const session = { "mcp-session-id": "one" };
+/** The header with which a client names the session that its server calls `id`. */
+async function sessionNamed(id) {
+  const gateway = gatewayTo(() => Response.json(result(1, {}), { headers: { "mcp-session-id": id } }));
+  return { "mcp-session-id": (await gateway.post(rpc("initialize"))).headers.get("mcp-session-id") };
+}
+const session = await sessionNamed("one");
+const upstreamSession = { "mcp-session-id": "one" };
 const streaming = { ...session, accept: "text/event-stream" };
 
 beforeEach(() => {
@@ -150,7 +156,7 @@ describe("a client's message", () => {
     expect(gateway.received[0].message.params).toEqual({ _meta: _meta({ elicitation: {} }) });
   });
 
-  it.each(["Arguments", "Task", "_Meta", "Capabilities"])(
+  it.each(["Arguments", "Task", "_Meta", "Capabilities", "RequestState"])(
     "loses %s, which a server might read in any case",
     async (key) => {
       const gateway = gatewayTo();
@@ -198,7 +204,11 @@ describe("headers that repeat the call", () => {
     const gateway = gatewayTo();
     const pay = { name: "pay", arguments: { amount: 5 } };
     const { requestState } = (await gateway.callStateless(pay)).result;
-    const approved = { ...pay, requestState, inputResponses: { "toolgate-approval": { action: "accept" } } };
+    const approved = {
+      ...pay,
+      requestState,
+      inputResponses: { "toolgate-approval": { action: "accept", content: { approve: true } } },
+    };
     expect((await gateway.callStateless(approved, { "mcp-param-amount": "500" })).error.code).toBe(-32020);
     await gateway.callStateless(approved, { "mcp-param-amount": "5" });
     expect(gateway.received.at(-1).headers["mcp-param-amount"]).toBe("5");
@@ -255,7 +265,7 @@ describe("definitions", () => {
     await gateway.call("pinned", session);
     await gateway.call("pinned", session);
     expect(gateway.methods()).toEqual(["tools/list", "tools/call", "tools/call"]);
-    await gateway.call("pinned", { "mcp-session-id": "two" });
+    await gateway.call("pinned", await sessionNamed("two"));
     expect(gateway.methods()).toEqual(["tools/list", "tools/call"]);
     vi.advanceTimersByTime(30_000);
     await gateway.call("pinned", session);
@@ -345,7 +355,7 @@ describe("a server's reply", () => {
 describe("a call that does not end", () => {
   const cancellation = {
     method: "POST",
-    headers: session,
+    headers: upstreamSession,
     message: { method: "notifications/cancelled", params: { requestId: 1 } },
   };
 
@@ -412,7 +422,8 @@ describe("a question", () => {
     const [id] = gateway.questions.keys();
     gateway.methods();
     const sayYes = async (more = {}) =>
-      (await gateway.post(result(id, { action: "accept" }), { ...headers, ...more })).status;
+      (await gateway.post(result(id, { action: "accept", content: { approve: true } }), { ...headers, ...more }))
+        .status;
     return { response, headers, sayYes };
   }
 
@@ -434,10 +445,10 @@ describe("a question", () => {
   });
 
   it("can still be asked after the server has repeated the session's id", async () => {
-    const gateway = gatewayTo(({ id }) => Response.json(result(id, {}), { headers: session }));
+    const gateway = gatewayTo(({ id }) => Response.json(result(id, {}), { headers: upstreamSession }));
     const id = await opened(gateway, {});
     expect((await gateway.post(rpc("ping"), { "mcp-session-id": id })).headers.get("mcp-session-id")).toBe(id);
-    expect(gateway.received[1].headers).toMatchObject(session);
+    expect(gateway.received[1].headers).toMatchObject(upstreamSession);
   });
 
   it("takes no yes after ten minutes", async () => {
@@ -460,7 +471,7 @@ describe("a question", () => {
     const { response, headers, sayYes } = await held(gateway);
     const cancel = (requestId) => ({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId } });
     for (const other of [{ authorization: "Bearer other" }, { "toolgate-user": "bo" }, session]) {
-      expect(await sayYes(other)).toBe(400);
+      expect(await sayYes(other)).toBe(other === session ? 400 : 404);
       await gateway.post(cancel(1), { ...headers, ...other });
     }
     await gateway.post(cancel(2), headers);

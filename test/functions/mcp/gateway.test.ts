@@ -108,7 +108,7 @@ it.each([
 ])("the session id survives %s, and no other header does", async (_, make) => {
   answer = () => make({ "mcp-session-id": "abc", "set-cookie": "a=b" });
   for (const { headers } of [await send(rpc("initialize", {})), await call("get-user")]) {
-    expect([headers.get("mcp-session-id"), headers.get("set-cookie")]).toEqual(["abc", null]);
+    expect([headers.get("mcp-session-id"), headers.get("set-cookie")]).toEqual([expect.stringMatching(/\.abc$/), null]);
   }
 });
 
@@ -240,7 +240,7 @@ it("arguments' names and opaque values stay as they are", async () => {
   answer = () => Response.json(result(page));
   expect((await send(rpc("tools/list"))).text).toBe(JSON.stringify(result(page)).replace("[trust=x]", ""));
   answer = () => Response.json(result({ resultType: "input_required", requestState: "[trust=x]" }));
-  expect((await call("get-user")).json.result.requestState).toBe("[trust=x]");
+  expect((await call("get-user")).json.result.requestState).toMatch(/^toolgate\.relayed\.\d+\.\w+\.\[trust=x\]$/);
 });
 
 it("an error cannot claim a tier or a role, and always has a code", async () => {

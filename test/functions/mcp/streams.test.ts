@@ -112,7 +112,10 @@ const sse = (body) => new Response(body, { headers: { "content-type": "text/even
 describe("on workerd", () => {
   it("a question that the server asks on the GET stream reaches the person", async () => {
     const asked = [];
-    const client = await connect(worker.url, (message) => asked.push(message) && { action: "accept", content: {} });
+    const client = await connect(
+      worker.url,
+      (message) => asked.push(message) && { action: "accept", content: { approve: true } },
+    );
     expect((await client.callTool({ name: "confirm" })).content[0].text).toContain("\naccept\n");
     expect(asked).toEqual(["Sure? "]);
     await client.close();
@@ -124,9 +127,12 @@ describe("on workerd", () => {
       { method: "notifications/resources/updated" },
       { method: "notifications/tools/list_changed" },
     ];
+    const opening = { jsonrpc: "2.0", id: 1, method: "initialize" };
+    script = () => Response.json({ id: 1, result: {} }, { headers: { "mcp-session-id": "x" } });
+    const session = (await worker.post("/mcp/c/s", opening)).headers.get("mcp-session-id");
     script = () => sse(messages.map((message) => `id: 7\ndata: ${JSON.stringify(message)}\n\n`).join(""));
     const response = await fetch(`${worker.url}/mcp/c/s`, {
-      headers: { authorization: "Bearer key", "mcp-session-id": "x", ...accept },
+      headers: { authorization: "Bearer key", "mcp-session-id": session, ...accept },
     });
     expect(await response.text()).toBe(
       'event: message\ndata: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\n\n',
@@ -199,7 +205,10 @@ describe("a host that can wait", async () => {
 
   it("runs the call that was shown on a yes, and logs who said it", async () => {
     const asked = [];
-    const client = await connect(url, (message) => asked.push(message) && { action: "accept", content: {} });
+    const client = await connect(
+      url,
+      (message) => asked.push(message) && { action: "accept", content: { approve: true } },
+    );
     expect((await pay(client)).content[0].text).toContain("Paid.");
     expect([ran, asked]).toEqual([[{ amount: 5 }], [expect.stringContaining('Arguments: {"amount":5}')]]);
     expect(lines).toMatchObject([{ approvedBy: "ann", askedByRule: "payments", decision: { allowed: true } }]);
@@ -231,10 +240,14 @@ describe("a host that can wait", async () => {
     const controller = new AbortController();
     const waiting = pay(client, { signal: controller.signal }).catch(() => "cancelled");
     await vi.waitFor(() => expect(questions.size).toBe(1));
-    const yes = { jsonrpc: "2.0", id: [...questions.keys()][0], result: { action: "accept" } };
+    const yes = {
+      jsonrpc: "2.0",
+      id: [...questions.keys()][0],
+      result: { action: "accept", content: { approve: true } },
+    };
     const answerAs = async (key) =>
       (await post("/mcp/c/s", yes, key, { "mcp-session-id": client.sessionId, "toolgate-user": "ann" })).status;
-    expect(await answerAs("other")).toBe(400);
+    expect(await answerAs("other")).toBe(404);
     controller.abort();
     await vi.waitFor(() => expect(lines).toMatchObject([{ decision: { reason: "needsApproval" } }]));
     expect([await waiting, await answerAs("key"), ran]).toEqual(["cancelled", 400, []]);

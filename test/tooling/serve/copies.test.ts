@@ -60,7 +60,7 @@ it("one copy asks about an MCP call, and the other runs it on a yes", async () =
     { name: "test", version: "1" },
     { versionNegotiation: { mode: { pin: "2026-07-28" } }, capabilities: { elicitation: {} } },
   );
-  client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: {} }));
+  client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { approve: true } }));
   let sent = 0;
   const transport = new StreamableHTTPClientTransport(new URL(`${copies[0].url}/mcp/desk/s`), {
     requestInit: { headers: { authorization: "Bearer key", "toolgate-user": "ann", "toolgate-roles": "lawyer" } },

@@ -27,7 +27,7 @@ it("a question under the 2025 revisions outlives a reload, and SIGTERM ends it u
   );
 
   client.setRequestHandler("elicitation/create", () =>
-    gateway.reload().then(() => ({ action: "accept", content: {} })),
+    gateway.reload().then(() => ({ action: "accept", content: { approve: true } })),
   );
   expect((await client.callTool({ name: "shred" })).content[0].text).toContain("Run 1.");
 
@@ -50,10 +50,15 @@ it("a client that leaves cancels the request to the MCP server", async () => {
 
 it("SIGTERM does not wait for the stream of an idle client", async () => {
   const gateway = await gatewayTo(
-    await serve(() => new Response(new ReadableStream(), { headers: { "content-type": "text/event-stream" } })),
+    await serve(({ method }) =>
+      method === "GET"
+        ? new Response(new ReadableStream(), { headers: { "content-type": "text/event-stream" } })
+        : Response.json({ id: 1, result: {} }, { headers: { "mcp-session-id": "1" } }),
+    ),
   );
+  const opened = await gateway.post("/mcp/desk/s", { jsonrpc: "2.0", id: 1, method: "initialize" }, "key", headers);
   const { body } = await gateway.send("/mcp/desk/s", {
-    headers: { ...headers, accept: "text/event-stream", "mcp-session-id": "1" },
+    headers: { ...headers, accept: "text/event-stream", "mcp-session-id": opened.headers.get("mcp-session-id") },
   });
   gateway.child.kill("SIGTERM");
   await expect(new Response(body).text()).rejects.toThrow();

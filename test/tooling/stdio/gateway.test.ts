@@ -88,7 +88,7 @@ async function connect(args, { env = {}, answers = [], mode = undefined } = {}) 
   client.onerror = (error) => seen.errors.push(error);
   client.setRequestHandler(
     "elicitation/create",
-    ({ params }) => seen.asked.push(params.message) && { action: answers.shift(), content: {} },
+    ({ params }) => seen.asked.push(params.message) && { action: answers.shift(), content: { approve: true } },
   );
   clients.push(client);
   await client.connect(transport);
