@@ -3,6 +3,7 @@ import type { MessageFormat } from "../../schemas/vocabulary.ts";
 import { promptIn, withText } from "../dialects/prompt.ts";
 import { REQUESTS } from "../dialects/requests/index.ts";
 import type { RequestShape } from "../dialects/requests/request.ts";
+import { CONVERSATION_SETTINGS } from "../dialects/requests/settings.ts";
 import { quote, ToolgateError } from "../error.ts";
 import type { Configuration } from "../gate/policy.ts";
 import type { Run } from "../gate/run.ts";
@@ -10,7 +11,7 @@ import { copyOf, isAbsent, type JsonObject } from "../json/value.ts";
 import { OPERATIONS } from "../operations.ts";
 import type { RequestContext } from "../service/context.ts";
 import { type Sign, signerOf } from "../service/signing.ts";
-import { checkedFields } from "./fields.ts";
+import { checkFields, type KnownFields } from "./fields.ts";
 
 /** A request that may go to its configuration's provider, once its tools are filtered. */
 export interface AdmittedRequest {
@@ -21,8 +22,7 @@ export interface AdmittedRequest {
   readonly messages: readonly unknown[];
   /** The request with its results secured, and the instruction about fences. */
   readonly secured: JsonObject;
-  /** The fields that may go to any provider. */
-  readonly harmless: readonly string[];
+  readonly knownFields: KnownFields;
   /** Part of the conversation is with the provider, where the gate cannot read it and no fallback has it. */
   readonly hasStoredHistory: boolean;
   /** Signs for this caller and user. */
@@ -45,7 +45,8 @@ export async function admitRequest(
   const sign = signerFor(context);
   const hasStoredHistory = checkStoredHistory(shape, received, run.configuration);
   const harmless = [...shape.harmlessFields, ...shape.historyFields];
-  const body = checkedFields(received, harmless, run.configuration);
+  const knownFields = { ...CONVERSATION_SETTINGS, harmless, filtered: shape.toolFields };
+  const body = checkFields(received, knownFields, run.configuration);
   const messages = messagesIn(body, shape);
 
   const firstWords = promptIn(messages.find((message) => promptIn(message)?.isUser))?.texts.join("\n");
@@ -57,7 +58,7 @@ export async function admitRequest(
     shape,
     reply.instruction,
   );
-  return { format, run, received, messages, secured, harmless, hasStoredHistory, sign };
+  return { format, run, received, messages, secured, knownFields, hasStoredHistory, sign };
 }
 
 function signerFor({ env, host, caller, log }: RequestContext): Sign {

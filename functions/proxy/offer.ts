@@ -11,16 +11,20 @@ import type { JsonObject } from "../json/value.ts";
 import type { RequestContext } from "../service/context.ts";
 import type { AdmittedRequest } from "./admit.ts";
 import type { Attempt } from "./fallbacks.ts";
-import { fieldsFor } from "./fields.ts";
+import { siftFields } from "./fields.ts";
 
 /** The request for one provider. The log names each tool that is removed from it. */
 export function offeredTo(
   { policy, log }: RequestContext,
-  { format, secured, harmless }: AdmittedRequest,
+  { format, secured, knownFields, run }: AdmittedRequest,
   { target, runs }: Attempt,
 ): JsonObject {
   const decisions = new Map<string, Decision>();
-  const body = REQUESTS[format].withTools(fieldsFor(secured, harmless, target.configuration), (tool) => {
+  // OpenAI and others refuse the switches of a local server, so a fallback gets only those that it lists.
+  const known = { ...knownFields, switches: [] };
+  const isOwn = target.configuration.name === run.configuration.name;
+  const fields = isOwn ? secured : siftFields(secured, known, target.configuration);
+  const body = REQUESTS[format].withTools(fields, (tool) => {
     // A name that is removed once stays removed, also where something only refers to it.
     const earlier = decisions.get(tool.name);
     const decision = earlier?.allowed === false ? earlier : decideOffer(policy, tool, runs);

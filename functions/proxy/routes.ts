@@ -1,5 +1,6 @@
 /** The model proxy's routes. An agent changes its base URL and its key, and every model call passes the gate. */
 import { type Api, LIMITS, type MessageFormat } from "../../schemas/vocabulary.ts";
+import { EMBEDDING_SETTINGS } from "../dialects/requests/settings.ts";
 import { ToolgateError } from "../error.ts";
 import { isServed } from "../gate/policy.ts";
 import type { Run } from "../gate/run.ts";
@@ -19,7 +20,7 @@ import { admitRequest } from "./admit.ts";
 import { turnGateFor } from "./decide-turn.ts";
 import { errorResponse } from "./errors.ts";
 import { firstAnswer } from "./fallbacks.ts";
-import { checkedFields } from "./fields.ts";
+import { checkFields } from "./fields.ts";
 import { offeredTo } from "./offer.ts";
 import { ask, type ProviderReply, requireServed, type Target } from "./provider.ts";
 import { relayCount, relayEmbeddings, relayTurn } from "./relay.ts";
@@ -58,7 +59,8 @@ function conversation(
 /** There is no fallback, since another model's vectors would be of no use. */
 async function embeddings(context: RequestContext): Promise<Response> {
   const { body, run, target } = await open(context, "embeddings");
-  const request = checkedFields(body, ["input", "encoding_format", "user"], run.configuration);
+  const known = { ...EMBEDDING_SETTINGS, harmless: ["input", "encoding_format", "user"], filtered: [] };
+  const request = checkFields(body, known, run.configuration);
   return relayEmbeddings(await ask(context, target, "embeddings", "/embeddings", request));
 }
 

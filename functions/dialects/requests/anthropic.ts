@@ -21,6 +21,7 @@ export const anthropic: RequestShape = {
     ...["cache_control", "compaction", "context_management", "diagnostics", "output_config", "output_format"],
     ...["service_tier", "speed"],
   ],
+  toolFields: ["mcp_servers"],
   historyFields: ["thread"],
   storedHistoryIn: (body) =>
     storedIn(body, { thread: "Leave out `thread`, and send the whole conversation as `messages`" }),

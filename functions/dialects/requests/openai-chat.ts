@@ -23,6 +23,7 @@ export const openaiChat: RequestShape = {
     // Compatible servers
     ...["reasoning", "thinking"],
   ],
+  toolFields: ["web_search_options"],
   historyFields: [],
   storedHistoryIn: () => [],
 

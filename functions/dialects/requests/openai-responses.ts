@@ -32,6 +32,7 @@ export const openaiResponses: RequestShape = {
     "personality",
     "client_metadata",
   ],
+  toolFields: [],
   historyFields: ["previous_response_id", "conversation"],
 
   storedHistoryIn: (body) => [

@@ -29,6 +29,8 @@ export interface RequestShape {
   readonly systemField?: string;
   /** INVARIANT: none of these picks a model, a region or a source of data. */
   readonly harmlessFields: readonly string[];
+  /** Further fields that declare tools. They pass only if `passFields` lists them, and `withTools` filters them. */
+  readonly toolFields: readonly string[];
   /** Fields that do nothing but continue a conversation which the provider holds. */
   readonly historyFields: readonly string[];
   storedHistoryIn(body: JsonObject): StoredHistory[];
