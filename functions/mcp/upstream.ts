@@ -3,6 +3,7 @@
 import type { CompiledServer } from "../../schemas/compiled.ts";
 import { stringify } from "../json/stringify.ts";
 import type { JsonObject } from "../json/value.ts";
+import { createBlanker } from "../upstream/blank.ts";
 import { messagesOf, type Position } from "../upstream/events.ts";
 import { type Exchange, exchange } from "../upstream/exchange.ts";
 import { secretHeaders } from "../upstream/secrets.ts";
@@ -29,7 +30,9 @@ export async function send(
   const silence = isListening ? LISTENING_SECONDS : server.timeout;
   const deadline = deadlines.get(context) ?? Date.now() + silence * 1_000 * (isListening ? 1 : MOST_TIMEOUTS);
   deadlines.set(context, deadline);
-  const [headers, position]: [Record<string, string>, Position] = [headersFor(context, server, outgoing), {}];
+  const own = secretHeaders(context.env, server, (message) => new RpcError(INTERNAL_ERROR, 500, message));
+  const headers = { ...headersFor(context, outgoing), ...own };
+  const position: Position = {};
   const open = (method: string, more: object, body?: string): Promise<Exchange> =>
     exchange(
       server.url,
@@ -41,7 +44,7 @@ export async function send(
         signal: request.signal,
         allowsSilence: (message) => message.method === "elicitation/create",
       },
-      (response) => messagesOf(response, position),
+      (response) => messagesOf(response, position, createBlanker(server.url, own)),
       host.fetchMcp ?? host.send,
     );
   let current = await open(request.method, {}, outgoing && stringify(outgoing.message));
@@ -87,12 +90,8 @@ export async function giveUp(
 }
 
 /** INVARIANT: built from nothing, so the caller's credentials and cookies never go upstream. */
-function headersFor(
-  context: GatewayContext,
-  server: CompiledServer,
-  outgoing: UpstreamMessage | undefined,
-): Record<string, string> {
-  const { request, env, session } = context;
+function headersFor(context: GatewayContext, outgoing: UpstreamMessage | undefined): Record<string, string> {
+  const { request, session } = context;
   const headers: Record<string, string> = {
     "content-type": "application/json",
     accept: "application/json, text/event-stream",
@@ -109,5 +108,5 @@ function headersFor(
       for (const [header, value] of paramHeadersIn(request.headers)) headers[header] = value;
     }
   }
-  return { ...headers, ...secretHeaders(env, server, (message) => new RpcError(INTERNAL_ERROR, 500, message)) };
+  return headers;
 }

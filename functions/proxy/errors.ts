@@ -3,7 +3,8 @@ import { ERROR_STATUS } from "../../schemas/vocabulary.ts";
 import { quote, ToolgateError } from "../error.ts";
 import { stringify } from "../json/stringify.ts";
 import { isObject, type JsonObject } from "../json/value.ts";
-import { ConnectionError, UpstreamError } from "../upstream/error.ts";
+import type { Blanker } from "../upstream/blank.ts";
+import { ConnectionError, CredentialsError, UpstreamError } from "../upstream/error.ts";
 
 /** What is kept of a provider's failure, besides its message. */
 interface Failure {
@@ -12,6 +13,8 @@ interface Failure {
   readonly summary: string;
   /** Whether a fallback may be tried. */
   readonly isTransient: boolean;
+  /** The provider is not down: it is stopped, or has no secret that it accepts. */
+  readonly isShutOut?: boolean;
   /** The provider's own words, on which clients act: `context_length_exceeded` makes one shorten its history. */
   readonly own?: JsonObject;
   readonly retryAfter?: Readonly<Record<string, string>>;
@@ -30,24 +33,25 @@ export class ProviderError extends ToolgateError {
 /** A failure of the connection as the error of a provider. Any other error stays what it is. */
 export function asProviderError(error: unknown, provider: string): unknown {
   if (!(error instanceof UpstreamError)) return error;
-  const failure = { status: error.status, summary: error.message, isTransient: error instanceof ConnectionError };
+  const failure = {
+    status: error.status,
+    summary: error.message,
+    isTransient: error instanceof ConnectionError,
+    isShutOut: error instanceof CredentialsError,
+  };
   return new ProviderError(`Provider ${quote(provider)} ${error.message}.`, failure);
 }
 
 /** The error that a provider reports in a body or an event. Only these few texts are passed on, and none of its secrets. */
 export function reportedError(
   body: JsonObject | undefined,
-  { provider, secrets }: { provider: string; secrets: readonly string[] },
+  { provider, blanker }: { provider: string; blanker: Blanker },
   failure: Omit<Failure, "own">,
 ): ProviderError {
   const words = body?.error ?? body?.message ?? body?.detail;
   const error = isObject(words) ? words : { ...body, message: Array.isArray(words) ? stringify(words) : words };
-  // A secret is a whole header, such as "Bearer KEY", and a provider repeats only its last word.
-  const keys = secrets.map((secret) => secret.split(" ").at(-1) as string);
   const [message, type, code, param] = [error.message, error.type, error.code, error.param].map((text) =>
-    typeof text === "string"
-      ? keys.reduce((all, key) => all.replaceAll(key, "(secret)"), text).slice(0, 2_000)
-      : undefined,
+    typeof text === "string" ? blanker.blankError(text).slice(0, 2_000) : undefined,
   );
   const said = `Provider ${quote(provider)} ${failure.summary}${message ? `: ${message}` : "."}`;
   return new ProviderError(said, { ...failure, own: { type: type === "error" ? undefined : type, code, param } });

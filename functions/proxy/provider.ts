@@ -5,6 +5,7 @@ import { quote, ToolgateError } from "../error.ts";
 import { type Configuration, type IndexedPolicy, isServed, upstreamFor } from "../gate/policy.ts";
 import { copyOf, type JsonObject } from "../json/value.ts";
 import type { RequestContext } from "../service/context.ts";
+import { type Blanker, createBlanker } from "../upstream/blank.ts";
 import { type Events, eventsIn, objectIn } from "../upstream/events.ts";
 import { type Exchange, exchange, headersNamed, retryAfterIn } from "../upstream/exchange.ts";
 import { secretHeaders } from "../upstream/secrets.ts";
@@ -20,7 +21,7 @@ export interface Target {
 /** A provider's successful reply, which is still being read. */
 export interface ProviderReply extends Pick<Exchange<Events>, "streams" | "messages" | "close"> {
   readonly provider: string;
-  readonly secrets: readonly string[];
+  readonly blanker: Blanker;
   /** The headers of the reply to the agent. None comes from the provider. */
   readonly headers: Readonly<Record<string, string>>;
 }
@@ -66,19 +67,20 @@ export async function ask(
     stream: LIMITS.modelStreamBytes,
   };
 
+  const text = textWithoutCodes(copyOf(body, { model }));
+  const source = { provider, blanker: createBlanker(upstream.url, own, text) };
   const { timeout } = upstream;
   const { status, headers, ...reply } = await exchange(
     url.href,
     {
       method: "POST",
       headers: { "content-type": "application/json", ...passed, ...own },
-      body: textWithoutCodes(copyOf(body, { model })),
+      body: text,
     },
     { silence: timeout, deadline: Date.now() + timeout * 1_000 * MOST_TIMEOUTS, signal: request.signal },
     (response) => eventsIn(response, sizes),
     host.send,
   ).catch((error) => Promise.reject(asProviderError(error, provider)));
-  const source = { provider, secrets: Object.values(own) };
   if (status < 300) {
     Object.assign(log, { servedBy: name, provider });
     const servedBy = /^[!-~]+( [!-~]+)*$/.test(name) ? name : encodeURIComponent(name);
@@ -108,8 +110,13 @@ function errorIn(text: string, limit: number): JsonObject | undefined {
   return objectIn(text, limit) ?? (text.trimStart().startsWith("<") ? undefined : { message: text });
 }
 
-/** A stopped provider is sent nothing, not even its secret. Its fallbacks stand in, as if it were down. */
+/** A stopped provider is sent nothing, not even its secret. A fallback that is trusted as much stands in. */
 function stopped(provider: string): ProviderError {
   const summary = "is switched off by the emergency stop";
-  return new ProviderError(`Provider ${quote(provider)} ${summary}.`, { status: 503, summary, isTransient: true });
+  return new ProviderError(`Provider ${quote(provider)} ${summary}.`, {
+    status: 503,
+    summary,
+    isTransient: true,
+    isShutOut: true,
+  });
 }

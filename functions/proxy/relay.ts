@@ -68,10 +68,10 @@ function json({ headers }: ProviderReply, text: string): Response {
   return new Response(text, { headers: { ...headers, "content-type": "application/json" } });
 }
 
-async function wholeText({ streams, messages, close, provider }: ProviderReply): Promise<string> {
+async function wholeText({ streams, messages, close, provider, blanker }: ProviderReply): Promise<string> {
   try {
     if (streams) throw brokenReply("sent a stream where JSON was due");
-    return (await messages.next()).value[0].data;
+    return blanker.blankText((await messages.next()).value[0].data);
   } catch (error) {
     throw asProviderError(error, provider);
   } finally {
@@ -95,6 +95,9 @@ function parsed(answer: ProviderReply, data: string): JsonObject {
     throw asProviderError(error, answer.provider);
   }
   if (!value) throw brokenReply("sent something that is not a JSON object");
+  // A failed response of the Responses API is passed on with its error.
+  const { response } = value;
+  if (isObject(response) && response.error) response.error = answer.blanker.blankError(response.error);
   // Some servers put the error into a choice.
   const failed = [value, ...objectsIn(value.choices)].find(({ error, type }) => error || type === "error");
   if (!failed) return value;
@@ -119,7 +122,7 @@ async function* relayedTexts(
         for (const { event, data } of events) {
           sawDone ||= data.trim() === "[DONE]";
           if (sawDone || filter.isOver() || data.trim() === "") continue;
-          const value = parsed(answer, data);
+          const value = parsed(answer, answer.blanker.blankText(data));
           // Anthropic's own client goes by the event's name, so a compatible server can leave the type out.
           for (const passed of filter.push(format === "openai-chat" ? value : { type: event, ...value }))
             text += framed(format, passed);

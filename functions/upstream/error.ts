@@ -9,5 +9,8 @@ export class UpstreamError extends Error {
   }
 }
 
+/** The upstream has refused the secrets that it was sent. */
+export class CredentialsError extends UpstreamError {}
+
 /** The connection failed or timed out, so another upstream might do better. */
 export class ConnectionError extends UpstreamError {}

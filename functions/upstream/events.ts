@@ -2,8 +2,9 @@ import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { LIMITS } from "../../schemas/vocabulary.ts";
 import { ToolgateError } from "../error.ts";
 import { parseExact } from "../json/parse.ts";
-import { isObject, type JsonObject } from "../json/value.ts";
+import { isObject, type JsonObject, objectAt } from "../json/value.ts";
 import { type Message, readText } from "../service/body.ts";
+import type { Blanker } from "./blank.ts";
 import { UpstreamError } from "./error.ts";
 
 /** Whether a reply is a stream of server-sent events. */
@@ -57,12 +58,19 @@ export interface Position {
  * The JSON objects of an MCP server's reply, JSON or SSE, as they arrive.
  * INVARIANT: only parsed objects leave here, so nothing unreadable can be relayed.
  */
-export async function* messagesOf(response: Message, position: Position = {}): AsyncGenerator<JsonObject> {
+export async function* messagesOf(
+  response: Message,
+  position: Position = {},
+  blanker?: Blanker,
+): AsyncGenerator<JsonObject> {
   for await (const events of eventsIn(response, { event: LIMITS.requestBytes, stream: LIMITS.requestBytes })) {
     for (const { event = "message", data, id = position.id, retry = position.retry } of events) {
       Object.assign(position, { id, retry });
-      const message = event === "message" ? objectIn(data, LIMITS.requestBytes) : undefined;
-      if (message) yield message;
+      const message = event === "message" ? objectIn(blanker?.blankText(data) ?? data, LIMITS.requestBytes) : undefined;
+      if (!message) continue;
+      if (blanker && message.error) message.error = blanker.blankError(message.error);
+      if (blanker && objectAt(message, "result").isError === true) message.result = blanker.blankError(message.result);
+      yield message;
     }
   }
 }

@@ -1,7 +1,7 @@
 /** One request to an upstream, and its reply, in bounded time. */
 import type { JsonObject } from "../json/value.ts";
 import type { Reply, Send } from "../service/send.ts";
-import { ConnectionError, UpstreamError } from "./error.ts";
+import { ConnectionError, CredentialsError, UpstreamError } from "./error.ts";
 import { isEventStream } from "./events.ts";
 
 /** A reply that is still being read. */
@@ -84,7 +84,7 @@ export async function exchange<Message>(
       throw new UpstreamError("answered with a redirect, which is never followed. Correct its url");
     // Passed on, these would make the client doubt its own credentials.
     if (status === 401 || status === 403)
-      throw new UpstreamError(`refused the gateway's credentials (${status}). Check its headers`);
+      throw new CredentialsError(`refused the gateway's credentials (${status}). Check its headers`);
     const streams = isEventStream(response);
     return { status, headers, streams, messages: read(response, streams), close };
   } catch (error) {

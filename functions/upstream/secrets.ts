@@ -1,7 +1,7 @@
 import type { CompiledUpstream } from "../../schemas/compiled.ts";
 import type { Env } from "../service/context.ts";
 
-/** An upstream's own headers, with their values from the host's secrets. It throws `missing` if one is not there. */
+/** An upstream's own headers, with their values from the host's secrets. It throws `missing` if one is not usable. */
 export function secretHeaders(
   env: Env,
   { headers }: CompiledUpstream,
@@ -10,6 +10,9 @@ export function secretHeaders(
   return Object.fromEntries(
     headers.map(({ name, secret }) => {
       const value = secretIn(env, secret);
+      // Left to `fetch`, such a value would look like an upstream that cannot be reached, and a fallback would serve.
+      if (value !== undefined && /[^\t -~\xa0-\xff]/.test(value))
+        throw missing(`The secret ${secret} holds a line break or another character that no header can carry.`);
       if (value !== undefined) return [name, value];
       throw missing(
         `The gate has no secret ${secret}. Set it with \`wrangler secret put\`, in .dev.vars, or for \`serve\` in the environment.`,

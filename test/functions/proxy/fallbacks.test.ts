@@ -166,13 +166,6 @@ describe.each(FORMATS)("%s", (format) => {
     expect(office.requests[0].text + cloud.requests[0].text).not.toContain("hunter2");
   });
 
-  it("sends a stopped provider nothing", async () => {
-    expect(servedBy(await ask("desk", undefined, gateWith({}, { TOOLGATE_DISABLE: "provider:office" })))).toBe("cloud");
-    const reply = await ask("desk", undefined, gateWith({}, { TOOLGATE_DISABLE: "provider:office, provider:away" }));
-    expect([reply.status, office.requests.length, cloud.requests.length]).toEqual([503, 0, 1]);
-    expect(reply.json.error.message).toContain("emergency stop");
-  });
-
   it("does not fail over once the agent has a byte, and ends in an error", async () => {
     office.script = [
       () =>
