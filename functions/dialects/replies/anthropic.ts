@@ -22,7 +22,8 @@ import {
 export const anthropic: ReplyShape = {
   async whole(message, gate) {
     reportUsage(objectAt(message, "usage"), gate);
-    const given = listIn(message.content, "content").map((block) =>
+    // Ollama sends null for an empty answer.
+    const given = listIn(message.content === null ? [] : message.content, "content").map((block) =>
       rebuildBlock(block, calledIn(block, gate) !== undefined),
     );
     const { blocks, stop_reason } = await settle(given, message.stop_reason, given.some(isProviderResult), gate);

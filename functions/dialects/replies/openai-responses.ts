@@ -19,9 +19,17 @@ import {
 } from "./reply.ts";
 import { eventsFor } from "./responses-events.ts";
 import { dropStrayLogprobs, RESPONSE_FIELDS, rebuildEvent, rebuildItem } from "./responses-fields.ts";
+import { startRepair } from "./responses-repair.ts";
 
 /** The `openai-responses` reply. */
-export const openaiResponses: ReplyShape = { whole, stream };
+export const openaiResponses: ReplyShape = {
+  whole,
+  stream(gate) {
+    const repair = startRepair((item) => isCall(item, gate));
+    const filter = stream(gate);
+    return { ...filter, push: (event) => repair(event).flatMap(filter.push) };
+  },
+};
 
 /** `indexes` has the places of those items that come from a stream's events. */
 async function whole(
@@ -52,8 +60,8 @@ async function whole(
     if (!isCall(item, gate)) return [notice === undefined ? item : dropStrayLogprobs(item)];
     const kept = calls.get(item);
     if (kept && notice === undefined) {
-      // OpenAI's client throws on two items with one id.
-      const id = item.id && itemIds.has(item.id) ? newId("fc_") : item.id;
+      // OpenAI's client throws on two items with one id, and on a streamed call without one, as llama-server's are.
+      const id = !item.id || itemIds.has(item.id) ? newId("fc_") : item.id;
       itemIds.add(id);
       return [copyOf(inNormalForm(item, kept.id, kept.call), { id })];
     }
