@@ -148,15 +148,19 @@ export const LIMITS = {
   parts: 50_000,
   /** Texts in those parts, at any depth. A part can have two, such as a program's output and its errors. */
   texts: 100_000,
-  /** Links, and destinations that are not known, in one call after outside content. Each is searched for in the prompts. */
+  /** Links, and destinations that are not known, in one call after outside content. */
   links: 200,
+  /** Characters of the addresses in the principal's words that are kept for looking destinations up, and of the URLs. */
+  namedCharacters: 2_000_000,
+  /** Characters of a conversation that are searched for destinations, over all calls of one turn. */
+  searchedCharacters: 200_000_000,
   /** Items in one AuthZEN batch. All of them must fit one log line. */
   evaluations: 250,
   /** Arrays and objects in one request. 8 MiB of bare brackets would not fit a Worker's memory. */
   containers: 500_000,
   /** For the same reason, array items and object members. `/v1/stamp` does not count parts with nothing to strip. */
   values: 600_000,
-  /** Characters in a name that a policy or catalog defines. */
+  /** Characters in a name that a policy or catalog defines, and in the name of a conversation's call. */
   name: 256,
 } as const;
 

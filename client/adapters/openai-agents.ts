@@ -10,14 +10,7 @@ import {
   StreamedRunResult,
 } from "@openai/agents";
 import { parseObject } from "../guard/arguments.ts";
-import {
-  type Conversation,
-  isPrincipalText,
-  OPAQUE,
-  providerAddsContent,
-  systemText,
-  transcribe,
-} from "../guard/conversation.ts";
+import { type Conversation, OPAQUE, providerAddsContent, systemText, transcribe } from "../guard/conversation.ts";
 import { createGuard } from "../guard/guard.ts";
 import type { GuardOptions } from "../guard/options.ts";
 import { guardAsTool, type Nested } from "./openai-agents/agent-tools.ts";
@@ -101,7 +94,7 @@ export function withToolgate(runner: Runner, options: GuardOptions): GuardedRunn
     const read = (items: AgentInputItem[]): Conversation =>
       transcribe((history) => readItems(history, items, { heldCalls: [], isNote }));
     const memory: Memory = resumed
-      ? savedMemory(resumed, read(resumed.pendingInput).filter(isPrincipalText))
+      ? savedMemory(resumed, read(resumed.pendingInput), read([...resumed.history, ...resumed.pendingInput]))
       : { sources: [] };
     const current: Run = { agent: agents.guarded((resumed?.currentAgent ?? first) as Agent), approved: new Set() };
 
@@ -112,7 +105,7 @@ export function withToolgate(runner: Runner, options: GuardOptions): GuardedRunn
       current.agent = agent;
       current.conversation = [
         ...systemText(instructions),
-        ...remember(memory, providerAdds ? [...kept, ...OPAQUE] : kept),
+        ...remember(memory, providerAdds ? [...OPAQUE, ...kept] : kept),
       ];
       current.approved.clear();
       return current.conversation;

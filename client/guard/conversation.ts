@@ -1,19 +1,23 @@
 /** A conversation as a decision needs it: what the principal wrote, and where everything else came from. */
-import { isObject } from "../../functions/json/value.ts";
-import { DENIAL_PREFIX, NO_CONFIGURATION } from "../../schemas/vocabulary.ts";
+import { isObject, stringsIn } from "../../functions/json/value.ts";
+import { DENIAL_PREFIX } from "../../schemas/vocabulary.ts";
 import { type History, startRecording } from "./history.ts";
 
 /**
- * What the gate is sent to decide a call, as messages of the `openai-chat` format. They hold no result, no attachment's
- * bytes and none of the model's words.
+ * What the gate is sent to decide a call, as messages of the `openai-chat` format. They hold no attachment's bytes.
+ * The text of results and of the model's turns is in them only as far as the principal spoke after it, since the gate must
+ * know who mentioned a destination first.
  */
 export type Conversation = readonly Readonly<Record<string, unknown>>[];
 
 /** Stands for content that the gate is not shown. It counts as outside content. */
 export const OPAQUE: Conversation = [{ type: "held" }];
 
-/** A result that the gate knows to hold no data. A call left without any would count as one whose result was dropped. */
-export const NO_DATA = DENIAL_PREFIX + NO_CONFIGURATION;
+/** Stands for a result that is all text. One that is left empty counts as one that the gate cannot read. */
+export const TEXT_RESULT = "(text)";
+
+/** The bytes of a medium or a signature, such as `data:image/png;base64,iVBORw0K…`. */
+const BYTES = /^(?:data:[\w+/.;=-]*;base64,)?[\w+/=-]{512}[\w+/=-]*$/;
 
 /** Settings by which a provider adds history or search results of its own, such as `previous_response_id`. */
 const ADDS_CONTENT =
@@ -22,45 +26,78 @@ const ADDS_CONTENT =
 /** The conversation that `read` reports. */
 export function transcribe(read: (history: History) => unknown): Conversation {
   const recording = startRecording();
-  const prompts: Conversation[number][] = [];
-  let hasOpaque = false;
+  const conversation: Conversation[number][] = [];
+  const mentions: unknown[] = [];
+  let copied = 0;
+  let hasAttachment = false;
   let lastTurnHasProviderResult = false;
+
+  function add(...messages: Conversation): void {
+    while (copied < recording.messages.length) conversation.push(recording.messages[copied++] as Conversation[number]);
+    conversation.push(...messages);
+  }
+
+  /** An attachment follows all texts of its message, which the principal wrote before any model had seen it. */
+  function endMessage(): void {
+    if (hasAttachment) add({ role: "user", content: [{ type: "file" }] });
+    hasAttachment = false;
+  }
+
   read({
     ...recording,
-    said: (role, content) => void prompts.push({ role, content }),
-    attachment: () => void prompts.push({ role: "user", content: [{ type: "file" }] }),
-    opaque() {
-      hasOpaque = true;
+    mention: (value) => void mentions.push(value),
+    said(role, content) {
+      const texts = [...stringsIn(mentions.splice(0))].filter((text) => !BYTES.test(text));
+      if (texts.length > 0) add({ role: "assistant", content: texts.join("\n") });
+      add({ role, content });
     },
+    attachment() {
+      hasAttachment = true;
+    },
+    opaque: () => add(...OPAQUE),
+    unknown: () => add(...OPAQUE),
     result(id, value) {
       lastTurnHasProviderResult = false;
-      recording.result(id, denialIn(value));
+      mentions.push(value);
+      recording.result(id, denialIn(value) ?? (isText(value) ? TEXT_RESULT : ""));
       return () => ({ value });
     },
     note(id) {
       lastTurnHasProviderResult = false;
-      recording.result(id, NO_DATA);
+      recording.note(id);
     },
     providerResult(id, value) {
       lastTurnHasProviderResult = true;
+      mentions.push(value);
       recording.providerResult(id, "");
       return () => ({ value });
     },
+    reply() {
+      endMessage();
+      recording.reply();
+    },
     endTurn() {
       lastTurnHasProviderResult = false;
+      endMessage();
       recording.endTurn();
     },
   });
-  const { messages, unknownTypes } = recording.finish();
-  const isPartial = hasOpaque || lastTurnHasProviderResult || unknownTypes.length > 0;
-  return [...prompts, ...messages, ...(isPartial ? OPAQUE : [])];
+  endMessage();
+  recording.finish();
+  add(...(lastTurnHasProviderResult ? OPAQUE : []));
+  return conversation;
 }
 
-/** The text of a result that may be one of the gate's denials, which only the gate can tell. Otherwise empty. */
-function denialIn(value: unknown): string {
+/** Whether a result has no part but text. The frameworks call such parts `text` or `input_text`. */
+function isText(value: unknown): boolean {
+  return [value].flat().every((part) => !isObject(part) || part.type === "text" || part.type === "input_text");
+}
+
+/** The text of a result that may be one of the gate's denials, which only the gate can tell. */
+function denialIn(value: unknown): string | undefined {
   const isLoneText = isObject(value) && value.type === "text" && Object.keys(value).length === 2;
   const text = isLoneText ? value.text : value;
-  return typeof text === "string" && text.startsWith(DENIAL_PREFIX) ? text : "";
+  return typeof text === "string" && text.startsWith(DENIAL_PREFIX) ? text : undefined;
 }
 
 /**
@@ -70,7 +107,12 @@ function denialIn(value: unknown): string {
 export function addsTo(kept: Conversation, seen: Conversation): boolean {
   const known = new Set(kept.map((message) => JSON.stringify(message)));
   const isSystemText = ({ role }: Conversation[number]): boolean => role === "system" || role === "developer";
-  return seen.some((message) => !isSystemText(message) && !known.has(JSON.stringify(message)));
+  return seen.some((message) => !isSystemText(message) && !isMention(message) && !known.has(JSON.stringify(message)));
+}
+
+/** Whether a message holds the text of results and of the model's turns, and no call. */
+export function isMention({ role, tool_calls }: Conversation[number]): boolean {
+  return role === "assistant" && tool_calls === undefined;
 }
 
 /** Whether any of these settings of a model call lets the provider add content that is not in the request. */

@@ -85,7 +85,9 @@ export function createGuard(options: GuardOptions): Guard {
       throw new ToolgateError("invalid_request", `The type "${unknownType}" cannot be read, and ${NO_CONFIGURATION}`);
     const denial = new Denial(NO_CONFIGURATION).message;
     const isWithheld = (message: Message): boolean => message.role === "tool" && message.content !== denial;
-    if ((messages.some(isWithheld) || lost.length > 0) && (await anyRefuses()))
+    const calls = messages.flatMap((message) => ("tool_calls" in message ? message.tool_calls : []));
+    const hasUnanswered = calls.length > messages.filter(({ role }) => role === "tool").length;
+    if ((messages.some(isWithheld) || hasUnanswered || lost.length > 0) && (await anyRefuses()))
       throw new ToolgateError(
         "history_refused",
         `The conversation holds tool results, and ${NO_CONFIGURATION} Add it to the map.`,

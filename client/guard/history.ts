@@ -1,8 +1,12 @@
 /** A conversation as the gate sees it: the names of calls, and their results. No prompt and no argument is in it. */
 import { isObject } from "../../functions/json/value.ts";
 import type { MessagesReply } from "../../schemas/replies.ts";
+import { DENIAL_PREFIX, LIMITS, NO_CONFIGURATION } from "../../schemas/vocabulary.ts";
 import { unavailable } from "../transport.ts";
 import { type Part, split } from "./parts.ts";
+
+/** A result that the gate knows to hold no data. A call left without any would count as one whose result was dropped. */
+export const NO_DATA = DENIAL_PREFIX + NO_CONFIGURATION;
 
 /** A value that can be read only once the gate has answered. */
 export type Later<T> = () => T;
@@ -20,6 +24,10 @@ export interface History {
   providerResult<T>(id: string, value: T): Later<Delivery<T>>;
   /** What stands in for the result of a call that gave no data, such as a person's no. It ends the model's turn. */
   note(id: string): void;
+  /** A message or an item of the model's, before any call in it is reported. */
+  reply(): void;
+  /** Anything that the principal did not write, and that is no result: the model's words, or a call's arguments. */
+  mention(value: unknown): void;
   /** A text that the principal wrote. */
   said(role: "system" | "user", text: string): void;
   /** A file, an image or anything else in the principal's message that is not their text. */
@@ -36,10 +44,12 @@ export interface History {
 export type Message =
   | { role: "assistant"; tool_calls: { id: string; type: "function"; function: { name: string; arguments: "{}" } }[] }
   | { role: "tool"; tool_call_id: string; content: string | Part[] }
-  | { role: "user"; content: "" };
+  | { role: "user" | "assistant"; content: "" };
 
 /** A history, with the guard's side of it. */
 interface Recording extends History {
+  /** The messages so far. */
+  readonly messages: readonly Message[];
   /** The messages for the gate, and the unknown types. Nothing is reported after this. */
   finish(): { messages: Message[]; unknownTypes: string[] };
   /** Takes the gate's reply to those messages, which makes every `Later` readable. */
@@ -74,24 +84,35 @@ export function startRecording(): Recording {
     if (messages.at(-1)?.role === "assistant") messages.push({ role: "user", content: "" });
   }
 
+  function result<T>(id: string, value: T): Later<Delivery<T>> {
+    messages.push(...waiting.splice(0));
+    return addResult(messages, id, value);
+  }
+
   return {
-    call(id, name) {
+    messages,
+    call(id, given) {
+      // A confused model puts its arguments into the name, and the gate refuses a conversation with so long a one.
+      const name = given.length > LIMITS.name ? `${given.slice(0, LIMITS.name - 1)}…` : given;
       const call = { id, type: "function", function: { name, arguments: "{}" } } as const;
       const last = messages.at(-1);
-      if (last?.role === "assistant") last.tool_calls.push(call);
+      if (last && "tool_calls" in last) last.tool_calls.push(call);
       else messages.push({ role: "assistant", tool_calls: [call] });
       const results: Message[] = [];
       resultsOfLatestCall.set(id, results);
       return () => results.map((result) => answers.get(result)).find((answer) => answer?.withheld)?.content as string;
     },
-    result(id, value) {
-      messages.push(...waiting.splice(0));
-      return addResult(messages, id, value);
-    },
+    result,
     providerResult: (id, value) => addResult(waiting, id, value),
-    note: endTurn,
+    note: (id) => void result(id, NO_DATA),
+    // Calls that come before a further reply are not waiting for their results: those are lost.
+    reply() {
+      const last = messages.at(-1);
+      if (last && "tool_calls" in last) messages.push({ role: "assistant", content: "" });
+    },
     endTurn,
     // These matter to a call's decision alone.
+    mention() {},
     said() {},
     attachment() {},
     opaque() {},

@@ -1,8 +1,8 @@
 /** Where a conversation's content came from. The model's words outlast a trimmed result, so its source must too. */
 
 import { DENIAL_PREFIX } from "../../schemas/vocabulary.ts";
-import { type Conversation, isPrincipalText, NO_DATA, OPAQUE } from "./conversation.ts";
-import type { Message } from "./history.ts";
+import { type Conversation, isMention, isPrincipalText, OPAQUE, TEXT_RESULT } from "./conversation.ts";
+import { type Message, NO_DATA } from "./history.ts";
 
 /** Where one piece of a conversation came from. It holds no content, so it can be saved with a run. */
 export interface Source {
@@ -17,22 +17,27 @@ export function sourcesIn(conversation: Conversation): Source[] {
   const sources: Source[] = [];
   const toolsById = new Map<string, string[]>();
   for (const message of conversation as readonly Message[]) {
-    if (message.role === "assistant") {
+    if ("tool_calls" in message) {
       for (const { id } of message.tool_calls) toolsById.set(id, []);
       for (const { id, function: called } of message.tool_calls) toolsById.get(id)?.push(called.name);
     } else if (message.role === "tool") {
       const { tool_call_id: id, content } = message;
       if (content === NO_DATA) continue;
       for (const tool of toolsById.get(id) ?? [undefined])
-        sources.push({ tool, ...(content !== "" && { denial: id }) });
-    } else if (message.content !== "" && !isPrincipalText(message)) sources.push({});
+        sources.push({ tool, ...(content !== "" && content !== TEXT_RESULT && { denial: id }) });
+    } else if (message.content !== "" && !isPrincipalText(message) && !isMention(message)) sources.push({});
   }
   return [...byKey(sources).values()];
 }
 
-/** The conversation, with a result that holds no data for each of the `earlier` sources that it has lost. */
+/**
+ * The conversation, with a result that holds no data for each of the `earlier` sources that it has lost. Nobody knows
+ * where those stood, so they come before all of the user's words.
+ */
 export function withSources(conversation: Conversation, earlier: readonly Source[]): Conversation {
-  return [...conversation, ...lostFrom(conversation, earlier).flatMap(standIn)];
+  const opening = conversation.findIndex(({ role }) => role !== "system");
+  const at = opening === -1 ? conversation.length : opening;
+  return [...conversation.slice(0, at), ...lostFrom(conversation, earlier).flatMap(standIn), ...conversation.slice(at)];
 }
 
 /** A call and an empty result for each tool whose data was among the `earlier` sources, and is not in the conversation. */

@@ -16,6 +16,7 @@ import { decideCall, listTools, needs, summaryOf } from "../gate/decide.ts";
 import { toolNamed } from "../gate/policy.ts";
 import type { Run } from "../gate/run.ts";
 import { parse } from "../json/parse.ts";
+import { stringify } from "../json/stringify.ts";
 import { isObject } from "../json/value.ts";
 import { readText } from "../service/body.ts";
 import { authorizedRun, jsonResponse, type RequestContext } from "../service/context.ts";
@@ -78,6 +79,12 @@ export async function evaluationsRoute(context: RequestContext): Promise<Respons
     );
   }
   const { subject, action, resource, context: shared } = body as Record<string, unknown>;
+  // What the items share is logged for each of them.
+  const repeated = stringify([subject, resource, isObject(shared) && shared.configuration]);
+  if (repeated.length * items.length > LIMITS.requestBytes) {
+    const message = `The subject and resource, counted once for each evaluation, are more than ${LIMITS.requestBytes / 2 ** 20} MiB. Shorten them.`;
+    throw new ToolgateError("too_large", message, "evaluations");
+  }
   const last = { execute_all: undefined, deny_on_first_deny: false, permit_on_first_permit: true }[
     options?.evaluations_semantic ?? "execute_all"
   ];

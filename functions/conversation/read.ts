@@ -1,8 +1,16 @@
 /** Reads a conversation through its dialect: pairs each result with its call, and finds what is not known. */
 import { LIMITS, MESSAGE_FORMATS, type MessageFormat } from "../../schemas/vocabulary.ts";
-import { type CallEntry, type Entry, type ResultEntry, type UnknownEntry, unknownEntry } from "../dialects/dialect.ts";
+import {
+  type CallEntry,
+  type Entry,
+  type OPAQUE,
+  type ResultEntry,
+  type UnknownEntry,
+  unknownEntry,
+} from "../dialects/dialect.ts";
 import { DIALECTS } from "../dialects/index.ts";
-import { ToolgateError } from "../error.ts";
+import { promptIn } from "../dialects/prompt.ts";
+import { quote, ToolgateError } from "../error.ts";
 import { isObject } from "../json/value.ts";
 
 /** An entry, with the index of its message. */
@@ -17,13 +25,23 @@ export interface Paired extends Placed<ResultEntry> {
   readonly providerCalls: readonly Placed<CallEntry>[];
 }
 
+/** A call without a result. Of several that share an id in one turn, it may be any. */
+export interface Unanswered {
+  readonly message: number;
+  readonly calls: readonly unknown[];
+}
+
 /** All that the gate needs of a conversation. */
 export interface Conversation {
   readonly calls: Placed<CallEntry>[];
   readonly results: Paired[];
   readonly unknown: Placed<UnknownEntry>[];
-  /** It holds something whose source cannot be seen, such as a summary. */
-  holdsOpaque: boolean;
+  /** What has a source that cannot be seen, such as a summary. */
+  readonly opaque: Placed<typeof OPAQUE>[];
+  /** The calls whose results are gone. A client that trims its history may drop one, and keep what the model made of it. */
+  readonly lost: Unanswered[];
+  /** The calls at its very end that have no result, and may not have run yet. */
+  readonly pending: Unanswered[];
   /** The turn that is still open at its end. */
   lastTurn: number;
 }
@@ -31,8 +49,11 @@ export interface Conversation {
 /** The calls of one turn that share an id. */
 interface Candidates {
   readonly turn: number;
+  /** The message of the first. */
+  readonly message: number;
   readonly calls: unknown[];
   readonly providerCalls: Placed<CallEntry>[];
+  results: number;
 }
 
 const NO_CALL = { calls: [], providerCalls: [] };
@@ -43,21 +64,39 @@ const NO_CALL = { calls: [], providerCalls: [] };
  */
 export function readConversation(format: MessageFormat, messages: readonly unknown[]): Conversation {
   limitItems(messages);
-  const conversation: Conversation = { calls: [], results: [], unknown: [], holdsOpaque: false, lastTurn: 0 };
+  const conversation: Conversation = {
+    calls: [],
+    results: [],
+    unknown: [],
+    opaque: [],
+    lost: [],
+    pending: [],
+    lastTurn: 0,
+  };
   const byId = new Map<unknown, Candidates>();
+  const allCandidates: Candidates[] = [];
+  // The first message whose calls may still be waiting for their results.
+  let pendingFrom = 0;
+  let followsCallItem = false;
   for (const [message, value] of messages.entries()) {
     const entries = isObject(value) ? DIALECTS[format](value) : [unknownEntry(value, "", "is not an object")];
     if (entries.some(({ kind }) => kind === "unknown")) refuseOtherFormats(format, value, message);
     const turn = conversation.lastTurn;
+    const isCallItem = isObject(value) && value.role === undefined && entries.some(({ kind }) => kind === "call");
+    const onlyAnswers = entries.some(isClientResult) && !promptIn(value)?.texts.length;
+    // In the Responses API, the calls of one reply are items in a row.
+    if (!onlyAnswers && !(isCallItem && followsCallItem)) pendingFrom = message;
+    followsCallItem = isCallItem;
     for (const entry of entries) {
       if (entry.kind === "opaque") {
-        conversation.holdsOpaque = true;
+        conversation.opaque.push({ message, ...entry });
         continue;
       }
       if (entry.kind === "unknown") {
         conversation.unknown.push({ message, ...entry });
         continue;
       }
+      limitName(entry.name, message);
       // An id that is missing equals one that is empty.
       const id = entry.id ?? "";
       const nearest = byId.get(id);
@@ -65,9 +104,15 @@ export function readConversation(format: MessageFormat, messages: readonly unkno
         const { calls, providerCalls } =
           entry.name === undefined ? (nearest ?? NO_CALL) : { ...NO_CALL, calls: [entry.name] };
         conversation.results.push({ message, turn, calls, providerCalls, ...entry });
+        if (nearest && entry.name === undefined) {
+          nearest.results++;
+          // A call that is answered may come from a model that had seen the results of the messages before it.
+          pendingFrom = Math.max(pendingFrom, nearest.message);
+        }
         continue;
       }
-      const candidates = nearest?.turn === turn ? nearest : { turn, calls: [], providerCalls: [] };
+      const candidates = nearest?.turn === turn ? nearest : { turn, message, calls: [], providerCalls: [], results: 0 };
+      if (candidates !== nearest) allCandidates.push(candidates);
       candidates.calls.push(entry.name);
       conversation.calls.push({ message, ...entry });
       if (entry.byProvider) candidates.providerCalls.push({ message, ...entry });
@@ -77,7 +122,16 @@ export function readConversation(format: MessageFormat, messages: readonly unkno
     if (entries.some(isClientResult) || (isObject(value) && (value.role ?? "assistant") !== "assistant"))
       conversation.lastTurn++;
   }
+  for (const { message, calls, results } of allCandidates)
+    if (results < calls.length) conversation[message < pendingFrom ? "lost" : "pending"].push({ message, calls });
   return conversation;
+}
+
+/** A call's name stands in the fence or the notice of each of its results. */
+function limitName(name: unknown, index: number): void {
+  if (typeof name !== "string" || name.length <= LIMITS.name) return;
+  const message = `Message ${index} has a call whose name, ${quote(name)}, has more than ${LIMITS.name} characters. Shorten it.`;
+  throw new ToolgateError("too_large", message, `messages.${index}`);
 }
 
 /** Each message, part and call can become an entry, so they are counted before any is read. */

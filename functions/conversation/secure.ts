@@ -3,8 +3,9 @@ import type { MessagesReply } from "../../schemas/replies.ts";
 import type { MessagesRequest } from "../../schemas/requests.ts";
 import type { UnknownEntry } from "../dialects/dialect.ts";
 import { quote, ToolgateError } from "../error.ts";
-import type { Delivery } from "../gate/deliver.ts";
+import { type Delivery, refuseLost } from "../gate/deliver.ts";
 import type { Configuration } from "../gate/policy.ts";
+import { sourcesOf } from "../gate/source.ts";
 import { copyOf, type JsonObject, plain } from "../json/value.ts";
 import { instructionFor, newKey } from "../trust/fence.ts";
 import { limitResults, type Secured, secure } from "../trust/secure.ts";
@@ -17,7 +18,7 @@ import { type Paired, type Placed, readConversation } from "./read.ts";
 export function secureConversation(request: MessagesRequest, delivery: Delivery): MessagesReply {
   const { format, key = newKey() } = request;
   const received = request.messages.map(plain);
-  const { calls, results, unknown } = readConversation(format, received);
+  const { calls, results, lost, unknown } = readConversation(format, received);
   limitResults(results, "messages");
   if (delivery.run) refuseUnknown(unknown, delivery.run.configuration);
 
@@ -31,6 +32,7 @@ export function secureConversation(request: MessagesRequest, delivery: Delivery)
   }
 
   const secured = secure(results, { ...delivery, key });
+  refuseLost(delivery, sourcesOf(delivery.policy, lost));
   const [withheld, observed, replaced] = [new Set<number>(), new Set<number>(), new Set<Paired["providerCalls"]>()];
   for (const [index, result] of results.entries()) {
     const { item, outcome } = secured[index] as Secured;

@@ -1,4 +1,6 @@
 /** A dialect knows where one API keeps calls and results. It holds shapes, and no rules. */
+import { LIMITS } from "../../schemas/vocabulary.ts";
+import { quote, ToolgateError } from "../error.ts";
 import { stringify } from "../json/stringify.ts";
 import { copyOf, isAbsent, isObject, type JsonObject } from "../json/value.ts";
 import { envelopeOf, type Result } from "./result.ts";
@@ -66,6 +68,12 @@ export function lacking(value: JsonObject, field: string, path = ""): UnknownEnt
 /** `namespace.name` for a tool in a namespace. */
 export function qualified(namespace: unknown, name: unknown): unknown {
   if (isAbsent(namespace) || namespace === "") return name;
+  // It becomes part of the name of each tool in it.
+  if (typeof namespace === "string" && namespace.length > LIMITS.name)
+    throw new ToolgateError(
+      "too_large",
+      `The namespace ${quote(namespace)} has more than ${LIMITS.name} characters. Shorten it.`,
+    );
   return typeof namespace === "string" && typeof name === "string" ? `${namespace}.${name}` : undefined;
 }
 

@@ -54,6 +54,14 @@ export function isPart(part: unknown): boolean {
   return typeof part === "string" || (isObject(part) && IN_MESSAGES.has(part.type));
 }
 
+const TEXT_PARTS = new Set<unknown>(["text", "input_text", "output_text", undefined]);
+
+/** Whether a result's content is there, and all of it is text or rows of data. */
+export function holdsOnlyText(content: unknown): boolean {
+  const parts = [content ?? []].flat().filter((part) => part !== "");
+  return parts.length > 0 && parts.every((part) => !isObject(part) || TEXT_PARTS.has(part.type));
+}
+
 /** What is not known in the content of a message that is no result. */
 export function unknownInMessage(content: unknown): UnknownEntry[] {
   const path = ".content";

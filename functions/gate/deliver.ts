@@ -21,6 +21,7 @@ export function decideDeliveries(
   { run, onDecision }: Delivery,
   tools: readonly Tool[],
   holdsNoData: (index: number) => boolean,
+  refuse = refusal,
 ): Outcome[] {
   if (!run) return tools.map(() => "allowed");
   const decisions = new Map<Tool, Decision>();
@@ -33,8 +34,20 @@ export function decideDeliveries(
   });
   const withheld = tools[outcomes.indexOf("denied")];
   if (withheld && run.configuration.onWithheld === "refuse")
-    throw refusal(withheld, decisions.get(withheld) as Decision);
+    throw refuse(withheld, decisions.get(withheld) as Decision);
   return outcomes;
+}
+
+/** Under `onWithheld: refuse`, results that are gone from the conversation count too: the model's words about them stay. */
+export function refuseLost(delivery: Delivery, tools: readonly Tool[]): void {
+  if (delivery.run?.configuration.onWithheld === "refuse") decideDeliveries(delivery, tools, () => false, lostRefusal);
+}
+
+function lostRefusal({ name }: Tool, { message }: Decision): ToolgateError {
+  return new ToolgateError(
+    "history_refused",
+    `The conversation holds a call of ${quote(name)} without its result, which may not be delivered, and a model may have repeated it. ${message} If the call never ran, remove it, or give it the gate's denial as its result. Otherwise start a new conversation, or use a configuration that may have the result.`,
+  );
 }
 
 function refusal({ name }: Tool, { message }: Decision): ToolgateError {

@@ -1,4 +1,5 @@
 /** Which tool a result counts as coming from. */
+import { LIMITS } from "../../schemas/vocabulary.ts";
 import { type IndexedPolicy, type Tool, toolNamed, unregistered } from "./policy.ts";
 
 /** Joins the names of several tools into the name of their stand-in, as in "read_file or read_mail". */
@@ -26,10 +27,19 @@ function worstOf(candidates: Tool[]): Tool {
   const highest = tools.reduce((worst, tool) => (tool.rank > worst.rank ? tool : worst));
   if (tools.length === 1) return highest;
   return {
-    ...unregistered(tools.map(({ name }) => name).join(NAME_SEPARATOR)),
+    ...unregistered(joinNames(tools, highest)),
     dataClass: highest.dataClass,
     rank: highest.rank,
     outsideContent: tools.some(({ outsideContent }) => outsideContent),
     labels: [...new Set(tools.flatMap(({ labels }) => labels))].sort(),
   };
+}
+
+/** The name stands in each result's notice, so it is no longer than any other. Those that decide are the last to go. */
+function joinNames(tools: readonly Tool[], highest: Tool): string {
+  const join = (list: Iterable<Tool>): string => Array.from(list, ({ name }) => name).join(NAME_SEPARATOR);
+  const all = join(tools);
+  if (all.length <= LIMITS.name) return all;
+  const sorted = join(new Set([highest, ...tools.filter(({ labels }) => labels.length > 0), ...tools]));
+  return sorted.slice(0, Math.max(sorted.lastIndexOf(NAME_SEPARATOR, LIMITS.name), highest.name.length));
 }

@@ -102,3 +102,17 @@ export function objectsIn(list: unknown): JsonObject[] {
 export function isAbsent(value: unknown): value is undefined | null {
   return value === undefined || value === null;
 }
+
+/** The text of every key, string and number in a value, at any depth. Raw bytes have none. */
+export function* stringsIn(input: unknown): Generator<string> {
+  const pending = new Set([input]);
+  for (const value of pending) {
+    if (typeof value === "string" || typeof value === "number") yield `${value}`;
+    else if (value instanceof RawJson) yield value.text;
+    else if (Array.isArray(value)) for (const item of value) pending.add(item);
+    // In process, a URL object reaches the tool as its text.
+    else if (value instanceof URL) yield value.href;
+    else if (isComposite(value) && !ArrayBuffer.isView(value))
+      for (const [key, member] of Object.entries(value)) pending.add(key).add(member);
+  }
+}

@@ -96,8 +96,11 @@ function historyBefore(
 ): History {
   const { systemField } = REQUESTS[format];
   const system = systemField && received[systemField];
-  const history = historyOf(policy, format, system ? [{ role: "system", content: system }, ...messages] : messages);
-  return { ...history, hasOutsideContent: history.hasOutsideContent || hasStoredHistory || turn.hasProviderResult };
+  const opening = system ? [{ role: "system", content: system }] : [];
+  // What the provider holds comes before the messages. It reads as an item that the gate does not know.
+  const stored = hasStoredHistory ? [{ type: "held" }] : [];
+  const history = historyOf(policy, format, [...opening, ...stored, ...messages]);
+  return { ...history, hasOutsideContent: history.hasOutsideContent || turn.hasProviderResult };
 }
 
 function stopNotice(refused: readonly Decided[]): string {

@@ -79,17 +79,18 @@ export function newKey(): string {
   return crypto.randomUUID().replaceAll("-", "");
 }
 
-/** The stretches of a text that stand outside any fence. One that is never closed runs to the end. */
-export function withoutFences(text: string): string[] {
-  const outside: string[] = [];
+/** A text's stretches outside and inside fences, by turns. A fence that is never closed runs to the end. */
+export function splitAtFences(text: string): string[] {
+  const stretches: string[] = [];
   const begin = /<<<toolgate (\S{1,128}) begin /g;
   let done = 0;
   for (let found = begin.exec(text); found; found = begin.exec(text)) {
-    outside.push(text.slice(done, found.index));
+    stretches.push(text.slice(done, found.index));
     const endLine = `<<<toolgate ${found[1]} end>>>`;
     const end = text.indexOf(endLine, found.index);
     done = end === -1 ? text.length : end + endLine.length;
+    stretches.push(text.slice(found.index, done));
     begin.lastIndex = done;
   }
-  return [...outside, text.slice(done)];
+  return [...stretches, text.slice(done)];
 }

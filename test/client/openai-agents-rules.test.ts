@@ -136,10 +136,10 @@ it("refuses in a nested run, where it cannot ask", async () => {
 });
 
 it.each([{ previousResponseId: "resp_1" }, { conversationId: "conv_1" }])(
-  "counts the history behind %o as outside content, and remembers the user's words",
+  "counts the history behind %o as outside content, in which any address may have been mentioned",
   async (settings) => {
-    const turns = [[pay(1)], [{ ...mail("ann@firm.example"), id: "1" }], [mail("eve@evil.example")]];
-    const { paused } = await start(scene(), { turns, said: "Write to ann@firm.example." }, settings);
+    const turns = [[pay(1)], [mail("eve@evil.example")]];
+    const { paused } = await start(scene(), { turns, said: "No! Nothing to eve@evil.example." }, settings);
     expect(paused).toEqual([mail("eve@evil.example")]);
   },
 );
@@ -210,13 +210,16 @@ describe.each([{ restores: true }, { restores: false }, { restores: true, stream
   });
 });
 
-it("takes input that is added to a paused run for the user's words", async () => {
-  const { resume } = await start(scene(), { turns: [[inbox], [pay(500)], [eve]] });
+it.each([
+  ["ann@firm.example", 0],
+  ["eve@evil.example", 1],
+])("takes input that is added to a paused run for the user's words, after the run's: %s", async (to, questions) => {
+  const { resume } = await start(scene(), { turns: [[inbox], [pay(500)], [mail(to)]] });
   const { paused } = await resume((state, [item]) => {
     state.approve(item);
-    state.addInput([added]);
+    state.addInput([{ role: "user", content: `About ${to}.` }]);
   });
-  expect(paused).toEqual([]);
+  expect(paused).toHaveLength(questions);
 });
 
 it("assumes outside content in a resumed run that has lost its memory", async () => {

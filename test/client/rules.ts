@@ -128,7 +128,7 @@ export function describeRules(name, start) {
       expect((await run([calls], { schemas })).ran).toEqual([["read_file", { path: "/docs/b" }]]);
     });
 
-    it("sends arguments and prompts only for the tools that need them, and never a result", async () => {
+    it("sends arguments and prompts only for the tools that need them, and no result that follows the user's words", async () => {
       const { sent } = await run([[inbox], [pay(1)], [mail("ann@firm.example")]], { said: "To ann@firm.example." });
       expect(sent.map((request) => [request.tool, "arguments" in request, "messages" in request])).toEqual([
         ["read_inbox", false, false],

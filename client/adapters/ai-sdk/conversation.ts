@@ -27,8 +27,8 @@ export function conversationOf(settings: PromptSettings, messages: ModelMessage[
   const system = [settings.instructions ?? settings.system ?? []].flat();
   return [
     ...system.flatMap((entry) => systemText(typeof entry === "string" ? entry : entry.content)),
-    ...transcribe((history) => readPrompt(history, messages as Prompt, { tools: {}, refusals: refusalsIn(messages) })),
     ...(optionsAddContent(settings) ? OPAQUE : []),
+    ...transcribe((history) => readPrompt(history, messages as Prompt, { tools: {}, refusals: refusalsIn(messages) })),
   ];
 }
 

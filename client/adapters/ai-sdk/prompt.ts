@@ -64,7 +64,10 @@ export function readPrompt(history: History, prompt: Prompt, context: Context): 
   return all(
     prompt.map((message): Later<Message> => {
       if (!lookUp(ROLES, message.role)) history.unknown(message.role);
-      if (message.role !== "assistant") history.endTurn();
+      if (message.role === "assistant") {
+        history.reply();
+        history.mention(message.content);
+      } else history.endTurn();
       if (message.role === "system" || message.role === "user") readPrincipal(history, message.role, message.content);
       if (typeof message.content === "string") return () => message;
       const content = all(message.content.map((part) => readPart(history, part, message.role, context)));

@@ -39,7 +39,11 @@ export function readMessages(history: History, messages: readonly BaseMessage[])
         history.note(result.tool_call_id);
         return () => message;
       }
-      if (speaker !== "model") history.endTurn();
+      if (speaker === "model") {
+        history.reply();
+        const { content, tool_calls, invalid_tool_calls, additional_kwargs } = message as Partial<AIMessage>;
+        history.mention([content, tool_calls, invalid_tool_calls, additional_kwargs]);
+      } else history.endTurn();
       // LangChain marks a message that it has written in the user's name, such as a summary.
       if (message.additional_kwargs?.lc_source !== undefined) history.opaque();
       else if (speaker === "user" || speaker === "system") readPrincipal(history, speaker, message.content);

@@ -1,11 +1,11 @@
 /** The conversation of a run, which no filter, handoff or pause can rewrite. */
 import type { ModelResponse } from "@openai/agents";
-import { addsTo, type Conversation, isPrincipalText, OPAQUE } from "../../guard/conversation.ts";
+import { addsTo, type Conversation, isMention, isPrincipalText, OPAQUE } from "../../guard/conversation.ts";
 import { type Source, sourcesIn, withSources } from "../../guard/sources.ts";
 
 /** What a run knows beyond its items. A filter can drop results from those, and write in the user's name. */
 export interface Memory {
-  /** The principal's words: those that the run was given. Undefined until it has read its input. */
+  /** What the run was given, up to the last of the principal's words. Undefined until it has read its input. */
   words?: Conversation;
   /** The sources of all that its models have been shown. */
   sources: readonly Source[];
@@ -20,12 +20,16 @@ interface State {
 /** Takes a run's latest items, `kept`, into its memory. Returns the conversation that its calls are decided on. */
 export function remember(memory: Memory, kept: Conversation): Conversation {
   const words = kept.filter(isPrincipalText);
-  memory.words ??= words;
-  const others = kept.filter((message) => !isPrincipalText(message));
+  memory.words ??= upToLastWords(kept);
+  const others = kept.filter((message) => !isPrincipalText(message) && !isMention(message));
   const added = addsTo(memory.words, words) ? OPAQUE : [];
-  const conversation = withSources([...memory.words, ...others, ...added], memory.sources);
+  const conversation = [...memory.words, ...withSources([...others, ...added], memory.sources)];
   memory.sources = sourcesIn(conversation);
   return conversation;
+}
+
+function upToLastWords(conversation: Conversation): Conversation {
+  return conversation.slice(0, conversation.findLastIndex(isPrincipalText) + 1);
 }
 
 /** Leaves the memory in the state of a run that can be resumed: on its latest response, which is saved with it. */
@@ -35,9 +39,15 @@ export function saveMemory({ _modelResponses: responses, _currentStep: step }: S
     latest.providerData = { ...latest.providerData, toolgate: { ...memory } };
 }
 
-/** The memory of a resumed run. Without one, nobody knows what its models saw or who wrote its messages. */
-export function savedMemory({ _modelResponses: responses }: State, addedWords: Conversation): Memory {
+/**
+ * The memory of a resumed run. Without one, nobody knows what its models saw or who wrote its messages.
+ * `added` is the input that was added during the pause, and `all` is the run's items followed by it.
+ */
+export function savedMemory({ _modelResponses: responses }: State, added: Conversation, all: Conversation): Memory {
   if (responses.length === 0) return { sources: [] };
   const { words = [], sources }: Memory = responses.at(-1)?.providerData?.toolgate ?? { sources: sourcesIn(OPAQUE) };
-  return { words: [...words, ...addedWords], sources };
+  if (!added.some(isPrincipalText)) return { words, sources };
+  // A handoff may have written in the user's name, so of the run's items only what others said is taken.
+  const before = all.filter((message) => !isPrincipalText(message));
+  return { words: [...words, ...withSources(before, sources), ...added.filter(isPrincipalText)], sources };
 }

@@ -76,6 +76,9 @@ export function readItems(history: History, items: readonly Item[], context: Con
   }
 
   function read(item: Item): Later<Item> {
+    const role = "role" in item ? item.role : undefined;
+    if (role === "assistant" || item.type === "reasoning") history.reply();
+    if ((role ?? "assistant") === "assistant") history.mention(item);
     if (item.type === "function_call") return readCall(item);
     if (item.type === "hosted_tool_call") return readHosted(history, item);
     if (item.type === "function_call_result") {

@@ -1,25 +1,24 @@
 /** Once text that outsiders can write is in a conversation, the model may be acting for them. So where does a call go? */
 import type { CompiledDestination, KnownDestinations } from "../../../schemas/compiled.ts";
 import { LIMITS, type OutsideContentMode } from "../../../schemas/vocabulary.ts";
-import { isComposite, type JsonObject } from "../../json/value.ts";
+import type { JsonObject } from "../../json/value.ts";
+import { stringsIn } from "../../json/value.ts";
 import { isInMailDomain, isOnHost } from "../arguments/address.ts";
 import { textOf, valuesAt } from "../arguments/values.ts";
 import type { Configuration, Tool } from "../policy.ts";
 import type { Run } from "../run.ts";
 import { linksIn } from "./links.ts";
-import { hasAddress, hasText, hasUrl, type Words, wordsOf } from "./words.ts";
+import { mayHideLink } from "./markup.ts";
 
 /** What the gate needs of the conversation before a call. */
 export interface History {
   readonly hasOutsideContent: boolean;
-  /** The texts of user messages. */
-  readonly userTexts: readonly string[];
-  /** The texts of system and developer messages. */
-  readonly systemTexts: readonly string[];
+  /** Whether a destination stands in the principal's own words, and nobody else mentioned it before. */
+  isNamed(kind: CompiledDestination["kind"], value: string): boolean;
 }
 
 /** A conversation that was not given, or whose prompts are not trusted. */
-const WORST: History = { hasOutsideContent: true, userTexts: [], systemTexts: [] };
+const WORST: History = { hasOutsideContent: true, isNamed: () => false };
 
 /** What becomes of this tool's calls after outside content. A tool without side effects is always allowed. */
 export function outsideModeOf(tool: Tool, configuration: Configuration): OutsideContentMode {
@@ -51,31 +50,19 @@ function goesWhereMeant(tool: Tool, input: JsonObject, history: History, known: 
   }
   if (given.length === 0) return false;
 
-  const words = {
-    user: wordsOf(history.userTexts),
-    principal: wordsOf([...history.systemTexts, ...history.userTexts]),
-  };
   const unknown = given.filter(([destination, value]) => !isKnown(destination, value, known));
   let looksLeft = LIMITS.links - unknown.length;
-  if (
-    looksLeft < 0 ||
-    !unknown.every(([{ kind }, value]) => IS_NAMED[kind](kind === "text" ? words.user : words.principal, value))
-  )
-    return false;
+  if (looksLeft < 0 || !unknown.every(([{ kind }, value]) => history.isNamed(kind, value))) return false;
 
   const settled = new Set(given.map(([, value]) => value));
   for (const text of stringsIn(input)) {
-    for (const link of settled.has(text) ? [] : linksIn(text))
-      if (looksLeft-- <= 0 || !(isOnKnownHost(link, known) || hasUrl(words.principal, link))) return false;
+    if (settled.has(text)) continue;
+    if (mayHideLink(text)) return false;
+    for (const link of linksIn(text))
+      if (looksLeft-- <= 0 || !(isOnKnownHost(link, known) || history.isNamed("url", link))) return false;
   }
   return true;
 }
-
-const IS_NAMED: Record<CompiledDestination["kind"], (words: Words, value: string) => boolean> = {
-  email: hasAddress,
-  url: hasUrl,
-  text: hasText,
-};
 
 function isKnown({ argument, kind }: CompiledDestination, value: string, known: KnownDestinations): boolean {
   if (known.values.some((entry) => entry.argument === argument && entry.values.includes(value))) return true;
@@ -90,16 +77,4 @@ function canBeKnown({ argument, kind }: CompiledDestination, known: KnownDestina
 /** Without a scheme, it counts as https. */
 function isOnKnownHost(link: string, { hosts }: KnownDestinations): boolean {
   return isOnHost(/^https?:\/\//i.test(link) ? link : `https://${link.replace(/^\/\//, "")}`, hosts);
-}
-
-/** Every key and string, at any depth. */
-function* stringsIn(input: unknown): Generator<string> {
-  const pending = new Set([input]);
-  for (const value of pending) {
-    if (typeof value === "string") yield value;
-    else if (Array.isArray(value)) for (const item of value) pending.add(item);
-    // In process, a URL object reaches the tool as its text.
-    else if (value instanceof URL) yield value.href;
-    else if (isComposite(value)) for (const [key, member] of Object.entries(value)) pending.add(key).add(member);
-  }
 }

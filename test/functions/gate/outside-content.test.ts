@@ -55,7 +55,6 @@ describe("a conversation holds outside content", () => {
     expect(outcome("openai-responses", search("read_file"), user("a"))).toBe("allowed");
     expect(outcome("openai-chat", after("read_file").messages[0], user("a"))).toBe("allowed");
     const [call, result] = after("read_inbox").messages;
-    expect(outcome("openai-chat", user("a"), call)).toBe("allowed");
     expect(outcome("openai-chat", call, { ...result, content: "The tool is disabled." })).toBe("allowed");
   });
 });

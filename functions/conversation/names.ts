@@ -1,0 +1,102 @@
+/** Finds the destinations that stand whole in a person's own words: `ann@example.com` is not in `joann@example.com`. */
+
+/** What stands on each side of a name, besides an apostrophe. */
+const EDGES = '\\s"`“”‘„«»()[\\]{}<>,';
+const EDGE = new RegExp(`[${EDGES}'’]`);
+
+/** The start of a name. The apostrophe in `o'brien@example.com` is no quote. */
+const START = `(?<![^${EDGES}'’])(?<!\\w['’])`;
+
+/** Closing punctuation, and then an edge. */
+const END = `(?=[.!?:;]{0,16}(?:${EDGE.source}|$))`;
+
+/** `ann@example.com`, within the lengths that RFC 5321 allows. */
+const ADDRESS = new RegExp(`${START}[^${EDGES}'’@][^${EDGES}@]{0,63}@[^${EDGES}'’@]{1,255}?${END}`, "g");
+
+/** A host that is written as one has a scheme, `www.` or a path. A file's name, such as `notes.md`, has none. */
+const URL_START = new RegExp(
+  `${START}(?:${[
+    /https?:\/\//,
+    /www\./,
+    // `example.com/`, `//10.0.0.1:81/` and `localhost:3000/`, but not `and/or` or `1.5/2`
+    /(?:\/\/)?(?:[\p{L}\d._-]{1,253}\.\p{L}[\p{L}\d-]{1,62}|\d{1,3}(?:\.\d{1,3}){3}|localhost)(?::\d{1,5})?\//u,
+  ]
+    .map(({ source }) => source)
+    .join("|")})`,
+  "giu",
+);
+
+/** What no URL runs across: a space, a quote, an angle bracket, or the middle of Markdown's `[text](https://…)`. */
+const URL_END = /[\s"<>]|\]\(|$/g;
+
+/** How many edges and punctuation marks a URL may hold, or be followed by, and still be found. */
+const MOST_ENDS = 16;
+
+/** Each address in a text, in lower case. */
+export function* addressesIn(text: string): Generator<string> {
+  if (text.includes("@")) for (const [address] of text.matchAll(ADDRESS)) yield asciiLower(address);
+}
+
+/** Each URL in a text, as `normalizeUrl` writes it. A comma or a bracket may end one or be part of it, so both count. */
+export function* urlsIn(text: string): Generator<string> {
+  const ends = new RegExp(END, "g");
+  let wordEnd = -1;
+  let startsInWord = 0;
+  for (const { index } of text.matchAll(URL_START)) {
+    if (index >= wordEnd) {
+      URL_END.lastIndex = index;
+      wordEnd = URL_END.exec(text)?.index ?? text.length;
+      startsInWord = 0;
+    }
+    if (++startsInWord > MOST_ENDS) continue;
+    const word = text.slice(index, wordEnd);
+    let count = 0;
+    for (const end of word.matchAll(ends)) {
+      if (++count > MOST_ENDS) break;
+      yield normalizeUrl(word.slice(0, end.index));
+    }
+  }
+}
+
+/** A URL without what does not count: its scheme, a trailing slash and the case of its host. */
+export function normalizeUrl(url: string): string {
+  const bare = url.replace(/^(?:https?:)?\/\//i, "").replace(/\/$/, "");
+  return bare.replace(/^[^/?#]+/, asciiLower);
+}
+
+const STARTS_HERE = new RegExp(START, "y");
+const ENDS_HERE = new RegExp(END, "y");
+
+/** Whether exactly this value stands whole in a text. */
+export function hasWhole(text: string, value: string): boolean {
+  if (value.trim() === "") return false;
+  for (const start of placesOf(value, text)) {
+    STARTS_HERE.lastIndex = start;
+    ENDS_HERE.lastIndex = start + value.length;
+    if (STARTS_HERE.test(text) && ENDS_HERE.test(text)) return true;
+  }
+  return false;
+}
+
+/** Each index at which a value stands, by Knuth, Morris and Pratt. `indexOf` takes quadratic time on repeated letters. */
+function* placesOf(value: string, text: string): Generator<number> {
+  if (value.length > text.length) return;
+  const fallbacks = new Uint32Array(value.length + 1);
+  function advance(matched: number, unit: number): number {
+    while (matched > 0 && value.charCodeAt(matched) !== unit) matched = fallbacks[matched] as number;
+    return value.charCodeAt(matched) === unit ? matched + 1 : 0;
+  }
+  for (let at = 1; at < value.length; at++) fallbacks[at + 1] = advance(fallbacks[at] as number, value.charCodeAt(at));
+  const start = value.slice(0, 16);
+  for (let at = 0, matched = 0; at < text.length; at++) {
+    if (matched === 0) at = text.indexOf(start, at);
+    if (at === -1) return;
+    matched = advance(matched, text.charCodeAt(at));
+    if (matched === value.length) yield at + 1 - matched;
+  }
+}
+
+/** Other letters keep their case: `ſ` is no `s` to a mail server. */
+export function asciiLower(text: string): string {
+  return text.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase());
+}
