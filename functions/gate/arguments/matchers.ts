@@ -12,6 +12,22 @@ const SHELL_SYNTAX = new Set("\n\r\v\f\u0085\u2028\u2029`;&|$<>()");
 /** Dots and spaces at the end of a name: `secret.txt.` opens `secret.txt`. */
 const DROPPED_BY_WINDOWS = /(?<=[^./ ])[. ]+(?=\/|$)/g;
 
+/** What may open a file of another name than the path's own. */
+const OTHER_NAME = new RegExp(
+  [
+    // `.e*` and `.en?`
+    /[*?]/,
+    // `.en[v]` and `[s]ecrets`, but not a web route such as `[id]/` or `[[...slug]].tsx`
+    /[^/[]\[|\][^/.\]]/,
+    // `.{env,a}` and `{a..z}`
+    /\{[^{,]*(?:,|\.\.)/,
+    // A Windows short name, such as `ENV~1` or `SECRET~1.TXT`
+    /~\d+(?:[./]|$)/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
+
 /** Whether every matcher holds for every value of the argument. */
 export function argumentHolds(matchers: CompiledMatchers, input: JsonObject): boolean {
   const values = valuesAt(input, matchers.argument);
@@ -39,8 +55,7 @@ export function valueHolds(
   if (text === undefined || (under && !under.some((folder) => isInside(text, folder)))) return false;
   if (like && !like.some((pattern) => matchesGlob(pattern, text, { isPath, never: SHELL_SYNTAX }))) return false;
   if (!never) return true;
-  // A tool that expands `.e*` would open `.env`.
-  if (isPath && /[*?]/.test(text)) return false;
+  if (isPath && OTHER_NAME.test(text)) return false;
   const folded = asDisksRead(text);
   const readings = new Set([folded, isPath ? folded.replace(DROPPED_BY_WINDOWS, "") : folded]);
   return !never.some((pattern) => [...readings].some((each) => matchesGlob(asDisksRead(pattern), each, { isPath })));

@@ -66,7 +66,7 @@ describe.each([
   [{ under: ["/"] }, ["/a"], ["a", "//host/a"]],
   [
     { under: ["."], never: ["**/.env*", "**/.git/**", "**/clé.pem"] },
-    ["a.env", "a/env", ".gitignore", ".env/../a"],
+    ["a.env", "a/env", ".gitignore", ".env/../a", "app/[id]/[[...slug]].tsx", "{{name}}/a~", "a~1b"],
     [
       ".env",
       "a/b/.ENV.local",
@@ -75,6 +75,12 @@ describe.each([
       ".env/",
       ".e*",
       ".en?",
+      ".en[v]",
+      "[c]lé.pem",
+      ".{env,a}",
+      ".en{u..w}",
+      "ENV~1",
+      "GIT~1/config",
       ".git",
       "a/.git/b/c",
       "cle\u0301.pem",
