@@ -29,6 +29,8 @@ export interface Paired extends Placed<ResultEntry> {
 export interface Unanswered {
   readonly message: number;
   readonly calls: readonly unknown[];
+  /** The MCP server on which the provider ran it. */
+  readonly server?: unknown;
 }
 
 /** All that the gate needs of a conversation. */
@@ -103,7 +105,8 @@ export function readConversation(format: MessageFormat, messages: readonly unkno
       if (entry.kind === "result") {
         const { calls, providerCalls } =
           entry.name === undefined ? (nearest ?? NO_CALL) : { ...NO_CALL, calls: [entry.name] };
-        conversation.results.push({ message, turn, calls, providerCalls, ...entry });
+        const server = providerCalls.at(-1)?.server;
+        conversation.results.push({ message, turn, calls, providerCalls, server, ...entry });
         if (nearest && entry.name === undefined) {
           nearest.results++;
           // A call that is answered may come from a model that had seen the results of the messages before it.
@@ -122,8 +125,10 @@ export function readConversation(format: MessageFormat, messages: readonly unkno
     if (entries.some(isClientResult) || (isObject(value) && (value.role ?? "assistant") !== "assistant"))
       conversation.lastTurn++;
   }
-  for (const { message, calls, results } of allCandidates)
-    if (results < calls.length) conversation[message < pendingFrom ? "lost" : "pending"].push({ message, calls });
+  for (const { message, calls, providerCalls, results } of allCandidates) {
+    const unanswered = { message, calls, server: providerCalls.at(-1)?.server };
+    if (results < calls.length) conversation[message < pendingFrom ? "lost" : "pending"].push(unanswered);
+  }
   return conversation;
 }
 

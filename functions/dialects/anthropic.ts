@@ -55,7 +55,9 @@ export function anthropic(message: JsonObject): Entry[] {
 function call(byProvider: boolean): BlockReader {
   return (item, block, role) => {
     const [name, callerId] = [qualified(item.toolset_name, item.name), objectAt(item, "caller").tool_id];
-    return role === "assistant" ? [{ kind: "call", block, id: item.id, name, callerId, byProvider }] : [];
+    return role === "assistant"
+      ? [{ kind: "call", block, id: item.id, name, callerId, server: item.server_name, byProvider }]
+      : [];
   };
 }
 

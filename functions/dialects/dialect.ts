@@ -19,6 +19,8 @@ export interface CallEntry {
   readonly name: unknown;
   /** The id of the provider's own call that made this one, as its `caller` field names it. */
   readonly callerId?: unknown;
+  /** The MCP server on which the provider ran it. */
+  readonly server?: unknown;
   /** The provider ran the tool itself. */
   readonly byProvider?: boolean | undefined;
 }

@@ -122,6 +122,7 @@ function ranByProvider(field: string, builtIn?: string): Dialect {
       kind: "result",
       id: item.id,
       name: builtIn ?? (typeof item.name === "string" ? item.name : ""),
+      server: item.server_label,
       byProvider: true,
       item,
       field,

@@ -5,6 +5,8 @@ import { copyOf, isObject, type JsonObject } from "../json/value.ts";
 export interface Result {
   /** The name in each call that it may answer: one as a rule, and none if there is no call. */
   readonly calls: readonly unknown[];
+  /** What the request calls the MCP server that returned it, if the provider called that server itself. */
+  readonly server?: unknown;
   /** All of it, as its wire format has it. */
   readonly item: JsonObject;
   /** The field of `item` that holds what the model reads: a text, or parts. */

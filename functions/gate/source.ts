@@ -6,14 +6,29 @@ import { type IndexedPolicy, type Tool, toolNamed, unregistered } from "./policy
 export const NAME_SEPARATOR = " or ";
 
 /** For each result, its tool. `calls` has the name in each call that the result may answer. */
-export function sourcesOf(policy: IndexedPolicy, results: readonly { readonly calls: readonly unknown[] }[]): Tool[] {
+export function sourcesOf(
+  policy: IndexedPolicy,
+  results: readonly { readonly calls: readonly unknown[]; readonly server?: unknown }[],
+): Tool[] {
   // Results of one turn share their list, which can be long.
   const merged = new Map<readonly unknown[], Tool>();
-  return results.map(({ calls }) => {
+  function findTool(calls: readonly unknown[]): Tool {
     if (calls.length <= 1) return candidate(policy, calls[0]);
     if (!merged.has(calls)) merged.set(calls, worstOf([...new Set(calls)].map((name) => candidate(policy, name))));
     return merged.get(calls) as Tool;
-  });
+  }
+  return results.map(({ calls, server }) => joinServer(policy, findTool(calls), server));
+}
+
+/** A server that the provider calls names its own tools, so no such name may relax what the catalog says of the server. */
+function joinServer(policy: IndexedPolicy, tool: Tool, name: unknown): Tool {
+  const server = typeof name === "string" ? toolNamed(policy, `mcp.${name}`) : undefined;
+  if (!server?.registered) return tool;
+  const isStricter =
+    server.rank > tool.rank ||
+    (server.outsideContent && !tool.outsideContent) ||
+    server.labels.some((label) => !tool.labels.includes(label));
+  return isStricter ? worstOf([tool, server]) : tool;
 }
 
 /** A result with no call, or whose call has no name, could be anything. */
