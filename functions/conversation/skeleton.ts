@@ -17,7 +17,9 @@ export function skeletonOf(text: string): string {
       .replace(ESCAPE, decodeEscape)
       .replace(/[^\0-~]/gu, readCharacter)
       .toLowerCase()
-      .replace(/[^@\p{L}\d]+/gu, ""),
+      // `replace` would leave a tree with a node for each word, many times the size of the text.
+      .split(/[^@\p{L}\d]+/u)
+      .join(""),
   );
   return pieces.join("");
 }

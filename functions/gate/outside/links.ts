@@ -1,5 +1,5 @@
 /** Finds links in a call's arguments. Whoever gets the text may open them, or have their mail program do it. */
-import { addressesInMarkup, withPlainPunctuation } from "./markup.ts";
+import { addressesInMarkup, replaceFlat, withPlainPunctuation } from "./markup.ts";
 
 const LINK_START = new RegExp(
   [
@@ -20,8 +20,11 @@ const LINK_START = new RegExp(
   "gi",
 );
 
-/** A space that ends a word for a reader, but not for Markdown or HTML, such as a no-break space. */
-const ODD_SPACE = /[^\S \t\n\r\ufeff]/g;
+/**
+ * A space that ends a word for a reader, but not for Markdown or HTML, such as a no-break space. Three end none: a URL's
+ * parser drops U+FEFF, and markdown-it drops the label of a host that holds U+2028 or U+2029.
+ */
+const ODD_SPACE = /[^\S \t\n\r\ufeff\u2028\u2029]/;
 
 /** What a link ends at: a space, a quote, an angle bracket, or the middle of Markdown's `[text](https://…)`. */
 const WORD_END = /[ \t\n\r"<>]|\]\((?=https?:\/\/)|$/gi;
@@ -37,7 +40,7 @@ const MORE_HOST = /[^ \t\n\r/?#]*@|[^ \t\n\r/?#<>:]*[.%。．｡][^\s"'<>,)\]}]/
 export function* linksIn(text: string): Generator<string> {
   if (!/[/\\:.]/.test(text)) return;
   for (const reading of new Set([text, withPlainPunctuation(text)])) {
-    yield* linksInProse(reading.replace(ODD_SPACE, "<"));
+    yield* linksInProse(replaceFlat(reading, ODD_SPACE, "<"));
     yield* addressesInMarkup(reading);
   }
 }

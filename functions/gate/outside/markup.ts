@@ -44,10 +44,13 @@ function loadsInCss(text: string): boolean {
 
 /** A text with its escaped quotes, which CSS may use in an attribute, and Markdown's `\:` and `\.`, as plain ones. */
 export function withPlainPunctuation(text: string): string {
-  return text
-    .replace(/&(?:quot|#0*34|#x0*22);?/gi, '"')
-    .replace(/&(?:apos|#0*39|#x0*27);?/gi, "'")
-    .replace(/\\(?=:)|(?<=(?<![a-z\d\\])www)\\(?=\.)/gi, "");
+  const withQuotes = replaceFlat(replaceFlat(text, /&(?:quot|#0*34|#x0*22);?/i, '"'), /&(?:apos|#0*39|#x0*27);?/i, "'");
+  return replaceFlat(withQuotes, /\\(?=:)|(?<=(?<![a-z\d\\])www)\\(?=\.)/i, "");
+}
+
+/** V8's own `replace` leaves a tree with a node for each match, which can be many times the size of the text. */
+export function replaceFlat(text: string, pattern: RegExp, replacement: string): string {
+  return text.split(pattern).join(replacement);
 }
 
 /** The value in `src="…"`, `url('…')`, `@import "…"` or Markdown's `(<…>)`. It may hold spaces and line breaks. */
@@ -69,7 +72,8 @@ export function* addressesInMarkup(text: string): Generator<string> {
   for (const [, double, single, angled] of text.matchAll(VALUE)) {
     const value = angled ?? (hasTag ? (double ?? single) : undefined);
     if (value === undefined || !/[\s"<>]/.test(value.trim())) continue;
-    const address = value.replace(BREAK, "").replace(LEAD, "").trimEnd();
-    if (ABSOLUTE.test(address)) yield address.replace(/\s/g, "%20");
+    const address = replaceFlat(value, BREAK, "").replace(LEAD, "").trimEnd();
+    // What follows a space cannot change a host that has ended, and no other address with a space is accepted.
+    if (ABSOLUTE.test(address)) yield address.replace(/\s.*/s, "%20…");
   }
 }

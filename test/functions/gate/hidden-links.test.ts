@@ -37,6 +37,7 @@ it.each([
   `![](<${WIKI} @evil.example>)`,
   `![](${WIKI}\u00a0@evil.example)`,
   `![](${WIKI}\ufeffs)`,
+  `![](${WIKI}*\u2028.evil.example)`,
   `${WIKI}".evil.example`,
   '<img src="/\n/evil.example">',
   '> <img src="ht\n> tps:evil.example">',
