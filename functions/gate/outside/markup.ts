@@ -10,6 +10,9 @@ const HARMLESS = new Set("!\"$%&'*<>[]^_`{|}~");
 const NAMED_ENTITY =
   /&(?:amp;){0,8}(?:Tab|NewLine|num|lpar|rpar|plus|comma|period|sol|colon|semi|equals|bne|quest|commat|bsol|fjlig);/;
 
+/** `&#160https:…`: without its semicolon, an entity makes the start of a link look like the middle of a word. */
+const OPEN_ENTITY = /&#(?:x[\da-f]+(?![\da-f;])|\d+(?![\d;]))/i;
+
 const TAG = /<[a-z]/i;
 
 /** What can put an address together in ways that no search would find: `<script>`, `srcdoc=` and `onerror=`. */
@@ -27,7 +30,7 @@ export function mayHideLink(text: string): boolean {
     const code = decimal ? Number(decimal) : Number.parseInt(`${hex ?? unit}`, 16);
     if (code < 0x80 && !HARMLESS.has(String.fromCharCode(code))) return true;
   }
-  if (NAMED_ENTITY.test(text)) return true;
+  if (NAMED_ENTITY.test(text) || OPEN_ENTITY.test(text)) return true;
   return TAG.test(text) && (PROGRAM.test(text) || (text.includes("\\") && loadsInCss(text)));
 }
 

@@ -17,6 +17,7 @@ function mailing(body) {
 it.each([
   "![](https&#58;&#47;&#47;evil&#46;example&#47;S)",
   "![](https&colon;evil.example)",
+  "<img src=&#xa0https:evil.example>",
   "<img src=&#x2f&#x2fevil.example>",
   "![](https&amp;#58;evil.example)",
   '<img src="ht&Tab;tps:evil.example">',
