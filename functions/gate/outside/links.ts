@@ -11,7 +11,7 @@ const LINK_START = new RegExp(
     /https?%3a|%2f%2f/,
     // `//example.com`, `\\example.com`, `///@example.com` and `www.example.com`
     /(?<![\w/\\])[/\\]{2,}(?=[^ \t\n\r/\\]*?[a-z\d\x80-\uffff]|[^ \t\n\r/\\]+\\)/,
-    /(?<![a-z\d./-])www\.(?=[^\s"<>])/,
+    /(?<![a-z\d]|[a-z\d][.-]|(?<!\\)\/)www\.(?=[^\s"<>])/,
     // `example.com/path`, `example.com?query` and `10.0.0.1:81/path`, but not `and/or` or `1.5/2`
     /(?<![\w./\x80-\uffff-])[\w.\x80-\uffff-]+(?=(?::\d+)?(?:\/|[?#]\w))(?<=[^.]\.[a-z\x80-\uffff][\w\x80-\uffff-]+\.?|\d\.\d+\.\d+\.\d+)/,
   ]
