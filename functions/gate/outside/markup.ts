@@ -62,6 +62,9 @@ const VALUE = /(?=["'<])(?<=(?:[=(,:;/]|import)[\s>]*)(?="([^"]*)|'([^']*)|<([^<
 /** A URL's parser drops tabs and line breaks. Markdown drops the indent and the `>` of the next line. */
 const BREAK = /[\t\n\r][\s>]*/g;
 
+/** `&nbsp;` or `&#65279;`. Any such entity may be a space, which markdown-it trims. */
+const ENTITY = /&#?\w+;/;
+
 /** What may stand before the address: anything but visible ASCII, and the `0; url=` of a refresh. */
 const LEAD = /^[^!-+\-/:<-~]*(?:url *= *)?['"]?[^!-~]*/i;
 
@@ -75,7 +78,9 @@ export function* addressesInMarkup(text: string): Generator<string> {
   for (const [, double, single, angled] of text.matchAll(VALUE)) {
     const value = angled ?? (hasTag ? (double ?? single) : undefined);
     if (value === undefined || !/[\s"<>]/.test(value.trim())) continue;
-    const address = replaceFlat(value, BREAK, "").replace(LEAD, "").trimEnd();
+    const address = replaceFlat(replaceFlat(value, BREAK, ""), ENTITY, " ")
+      .replace(LEAD, "")
+      .trimEnd();
     // What follows a space cannot change a host that has ended, and no other address with a space is accepted.
     if (ABSOLUTE.test(address)) yield address.replace(/\s.*/s, "%20…");
   }

@@ -31,6 +31,7 @@ it.each([
   "![](https:\ufeffevil.example)",
   "![a]\n\n[a]://evil.example",
   "_www.evil.example",
+  "![](<&#65279;// @evil.example>)",
   "\\-www.evil.example",
   `<img src="${WIKI} @S.evil.example">`,
   `<img src = '${WIKI}\n.evil.example'>`,
