@@ -42,8 +42,7 @@ export function projectFiles(
     })),
   };
   const policy = {
-    version: 1,
-    enforcement: "enforce",
+    version: 2,
     fallbackReach: "direct",
     providers: numbered("provider_", 4, (index) => ({ zone: ZONES[index] })),
     groups: { group_4: { enabled: false } },

@@ -27,8 +27,7 @@ export async function officePolicy(url: string): Promise<CompiledPolicy> {
   const provider = (name: string, zone: string): object => ({ zone, url: `${url}/${name}`, apis: MESSAGE_FORMATS });
   const model = "scripted";
   const policy = {
-    version: 1,
-    enforcement: "enforce",
+    version: 2,
     host: { zone: "local" },
     providers: {
       home: provider("home", "local"),
@@ -45,7 +44,6 @@ export async function officePolicy(url: string): Promise<CompiledPolicy> {
     rules: {
       "docs only": { deny: { tools: ["read_file"] }, unless: { path: { under: ["docs"], never: ["**/.env*"] } } },
     },
-    afterOutsideContent: "ask",
     knownDestinations: { mailDomains: ["firm.example"] },
     callers: { bench: { keys: { only: await sha256(KEY) }, configurations: "*", admin: "asserted" } },
   };

@@ -22,8 +22,7 @@ export async function startProvider(reply: (response: ServerResponse) => void): 
 export async function proxyPolicy(url: string, names: string[] = []): Promise<CompiledPolicy> {
   const tools = Object.fromEntries(["read", ...names].map((name) => [name, { group: "all" }]));
   const policy = {
-    version: 1,
-    enforcement: "enforce",
+    version: 2,
     log: "denied",
     host: { zone: "local" },
     providers: { office: { zone: "local", url } },

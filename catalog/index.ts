@@ -18,14 +18,15 @@ export default defineCatalog({
     vault: { dataClass: "secretAdjacent", outsideContent: false },
   },
   tools: {
-    search_web: { group: "web", description: "Searches the web." },
+    // A query can carry data, so a search counts as sending.
+    search_web: { group: "web", sideEffects: true, description: "Searches the web." },
     // `destinations` are the arguments that say where data goes. An address can carry data, so fetching counts.
     fetch_page: { group: "web", destinations: { url: "url" }, description: "Returns the text of a web page." },
 
     list_files: { group: "files", sideEffects: false, description: "Lists a folder on the shared drive." },
     // A model that edits a file needs its exact text, so `verbatim` keeps toolgate from rewriting any of it.
     read_file: { group: "files", sideEffects: false, verbatim: true, description: "Returns the text of a file." },
-    write_file: { group: "files", description: "Creates or replaces a file." },
+    write_file: { group: "files", sideEffects: true, description: "Creates or replaces a file." },
 
     read_inbox: { group: "mail", sideEffects: false, description: "Returns the newest mails." },
     send_mail: {
@@ -36,8 +37,13 @@ export default defineCatalog({
     },
 
     find_customer: { group: "customers", sideEffects: false, description: "Returns a customer's address and orders." },
-    update_customer: { group: "customers", description: "Changes a customer's record." },
-    delete_customer: { group: "customers", requiresAdmin: true, description: "Deletes a customer's record." },
+    update_customer: { group: "customers", sideEffects: true, description: "Changes a customer's record." },
+    delete_customer: {
+      group: "customers",
+      sideEffects: true,
+      requiresAdmin: true,
+      description: "Deletes a customer's record.",
+    },
 
     get_password: { group: "vault", sideEffects: false, description: "Returns a password from the firm's vault." },
   },

@@ -7,6 +7,7 @@ import { API } from "./api/routes.ts";
 import { authzenMetadata, evaluationRoute, evaluationsRoute, searchRoute, withRequestId } from "./authzen/routes.ts";
 import { ToolgateError } from "./error.ts";
 import { type IndexedPolicy, indexPolicy } from "./gate/policy.ts";
+import { loadCompiled } from "./load.ts";
 import { mcpRoute } from "./mcp/gateway.ts";
 import { PROXY } from "./proxy/routes.ts";
 import { discardBody } from "./service/body.ts";
@@ -65,7 +66,7 @@ const OUTLIVES_REQUESTS = { waitUntil(): void {} };
 
 /** The app for one compiled policy, on any host. */
 export function createApp(compiled: unknown, host: Host = {}): Worker {
-  const policy = indexPolicy(compiled);
+  const policy = indexPolicy(loadCompiled(compiled));
   const { revision, playground } = policy.compiled;
   const serve = withCaller(policy, host);
   const app = new HonoBase({ strict: false });

@@ -5,6 +5,7 @@ import type { Decision, FenceReply, MessagesReply, StampReply, ToolsReply } from
 import type { DecideRequest, FenceRequest, MessagesRequest, StampRequest, ToolsRequest } from "../schemas/requests.ts";
 import { indexPolicy } from "./gate/policy.ts";
 import { type Run, type RunRequest, startRun } from "./gate/run.ts";
+import { loadCompiled } from "./load.ts";
 import { OPERATIONS, type Operation } from "./operations.ts";
 import { validate } from "./validate.ts";
 
@@ -57,7 +58,7 @@ export interface GateOptions {
  * const { allowed } = createGate(compiled).decide({ configuration: "support", tool: "read_records" });
  */
 export function createGate(compiled: unknown, { onDecision }: GateOptions = {}): Gate {
-  const policy = indexPolicy(compiled);
+  const policy = indexPolicy(loadCompiled(compiled));
   const start = (request: RunRequest): Run => startRun(policy, request);
   function method<Request, Reply>({ request, answer }: Operation<Request, Reply>): (body: Request) => Reply {
     return (body) => answer({ policy, startRun: start, log: {}, onDecision }, validate(request, body));

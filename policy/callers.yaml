@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schemas/json/policy.schema.json
-version: 1
+version: 2
 
 # A caller is a program that may use toolgate. This one has no key yet, so a deployed toolgate lets nobody in.
 # `npx toolgate key` makes one, and its hash goes under `keys`. `npm start` brings a throwaway key of its own.

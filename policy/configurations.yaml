@@ -1,8 +1,5 @@
 # yaml-language-server: $schema=../schemas/json/policy.schema.json
-version: 1
-
-# Deny what the policy forbids. With `observe`, results that are too sensitive for a provider are only logged.
-enforcement: enforce
+version: 2
 
 # A configuration is a model with what it may use. An agent names one in place of a model: `model: "desk"`.
 configurations:

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schemas/json/policy.schema.json
-version: 1
+version: 2
 
 # A provider is a service that runs models. Its `zone` is our own judgement of how far we trust it, and sets the most
 # sensitive class of results that it may get. `approvedFor` names the catalog's labels that our contract with it covers.

@@ -1,10 +1,9 @@
 # yaml-language-server: $schema=../schemas/json/policy.schema.json
-version: 1
+version: 2
 
 # A mail or a web page can hold instructions that the model then follows. So once the model has read one, a person must
-# approve each call that changes something or sends data.
-afterOutsideContent: ask
-# Nobody is asked if the data goes only to these places, or to an address that the user typed.
+# approve each call that changes something or sends data. Nobody is asked if the data goes only to these places, or to
+# an address that the user typed.
 knownDestinations:
   mailDomains: [firm.example]
   hosts: [wiki.firm.example]

@@ -13,7 +13,7 @@ export const name = z.string().min(1).max(LIMITS.name);
 export const names = z.array(name);
 
 /** The first key of every file. */
-export const version = z.literal(1).describe("The format of this file.");
+export const version = z.literal(2).describe("The format of this file.");
 
 /** An optional field whose bare key would otherwise select everything, or check nothing, without a word. */
 export function optionalWithValue<T extends z.ZodType>(

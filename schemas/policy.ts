@@ -16,13 +16,15 @@ import {
 const enforcement = z
   .enum(ENFORCEMENTS)
   .optional()
-  .describe("observe logs a tool above its ceiling and still allows it; enforce denies it.")
+  .describe("observe logs a tool above its ceiling and still allows it; enforce denies it. Absent: enforce.")
   .register(yamlHints, { exact: true, bare: "Write `enforcement: observe` or `enforcement: enforce`." });
 
 const onWithheld = z
   .enum(WITHHOLDING_MODES)
   .optional()
-  .describe("remove takes a result that may not be delivered out of a conversation; refuse refuses all of it.")
+  .describe(
+    "remove takes a result that may not be delivered out of a conversation; refuse refuses all of it. Absent: refuse.",
+  )
   .register(yamlHints, { bare: "Write `onWithheld: remove` or `onWithheld: refuse`." });
 
 const host = z
@@ -91,7 +93,9 @@ const configuration = z.strictObject({
   enforcement,
   onWithheld,
   passTypes: names.optional().describe("Unknown types of message, item or block that may pass unread."),
-  passFields: names.optional().describe("Further top-level fields of a request that the model proxy sends on."),
+  passFields: names
+    .optional()
+    .describe("Further fields of a request that the model proxy sends on. A dot leads into an object."),
   afterOutsideContent,
   trustPrompts: optionalWithValue(
     z.boolean(),
@@ -154,7 +158,10 @@ export const settings = {
   host,
   afterOutsideContent,
   knownDestinations,
-  fallbackReach: z.enum(FALLBACK_REACHES).optional().describe("chained follows a fallback's own fallbacks."),
+  fallbackReach: z
+    .enum(FALLBACK_REACHES)
+    .optional()
+    .describe("chained follows a fallback's own fallbacks. Absent: direct, but an error if that makes a difference."),
   playground: z.boolean().optional().describe("Serve /playground in a deployed Worker. `toolgate dev` always does."),
   log: z.enum(LOG_MODES).optional().describe("denied logs only denials and observed decisions."),
 };

@@ -67,7 +67,7 @@ export const rule = z.strictObject({
 /** A setting, which a configuration may override, and a group or a tool that. */
 export const afterOutsideContent = optionalWithValue(
   z.enum(OUTSIDE_CONTENT_MODES),
-  "What becomes of a call with side effects once text by outsiders is in the conversation.",
+  "What becomes of a call with side effects once text by outsiders is in the conversation. Absent everywhere: ask.",
 );
 
 /** A setting. */

@@ -39,7 +39,10 @@ const invariant = z.strictObject({
   except: optionalWithValue(selector).describe("Cases to leave out."),
   expect: optionalWithValue(z.array(z.enum(PROSPECTS))).describe("The outcomes that the cases may have."),
   staysWithin: optionalWithValue(z.enum(ZONES)).describe("The least trusted zone that the cases may reach."),
-  replayed: optionalWithValue(z.boolean(), "staysWithin also counts results that were collected elsewhere."),
+  replayed: optionalWithValue(
+    z.boolean(),
+    "staysWithin also counts results that were collected elsewhere. Absent: true.",
+  ),
   environments,
 });
 

@@ -104,6 +104,9 @@ export const NO_CONFIGURATION = "the model has no configuration.";
 /** Follows the message of a call that needs approval, where the interface has no means to get it. */
 export const CANNOT_ASK = " There is no way to ask a person here, so the call is refused.";
 
+/** What a policy means by leaving a setting out. Each is the safe choice, and a configuration may override it. */
+export const DEFAULT_SETTINGS = { enforcement: "enforce", onWithheld: "refuse", afterOutsideContent: "ask" } as const;
+
 /** Whether a fallback's own fallbacks count. */
 export const FALLBACK_REACHES = ["direct", "chained"] as const;
 export type FallbackReach = (typeof FALLBACK_REACHES)[number];

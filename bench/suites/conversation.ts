@@ -13,12 +13,10 @@ const TOOLS = {
 
 /** A mail meets a rule on its arguments, and then the one on outside content, which reads the conversation. */
 const POLICY = {
-  version: 1,
-  enforcement: "enforce",
+  version: 2,
   providers: { office: { zone: "local" } },
   configurations: { desk: { provider: "office" } },
   rules: { "no secrets": { deny: { tools: ["send_mail"] }, unless: { attachment: { under: ["docs"] } } } },
-  afterOutsideContent: "ask",
 };
 
 /** What each step of a coding agent costs, in process, from the request's text on. */

@@ -11,7 +11,7 @@ export async function fidelity(folders: readonly string[]): Promise<void> {
   const gate = createGate(
     await compiledFrom({
       "catalog/index.ts": `export default ${JSON.stringify({ tools })};`,
-      "policy/p.yaml": "version: 1",
+      "policy/p.yaml": "version: 2",
     }),
   );
   function changes(name: string, content: string): boolean {

@@ -22,8 +22,7 @@ async function gatewayTo(url: string): Promise<Server> {
     unpinned: { group: "all", mcp: { server: "upstream" } },
   };
   const policy = {
-    version: 1,
-    enforcement: "enforce",
+    version: 2,
     log: "denied",
     providers: { office: { zone: "local" } },
     configurations: { desk: { provider: "office" } },

@@ -29,8 +29,7 @@ interface Labels {
 async function gatesOf({ catalogs, knownDestinations }: Labels): Promise<Map<string, Gate>> {
   const { createGate } = await built<typeof import("../../functions/index.ts")>("index");
   const policy = {
-    version: 1,
-    enforcement: "enforce",
+    version: 2,
     afterOutsideContent: "ask",
     knownDestinations,
     providers: { any: { zone: "local" } },

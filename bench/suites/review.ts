@@ -2,7 +2,7 @@ import { measureCommand } from "../command.ts";
 import { folderWith, projectFiles } from "../inputs.ts";
 import { figure, heading, race } from "../report.ts";
 
-const TESTS = `version: 1
+const TESTS = `version: 2
 invariants:
   secrets stay inside: { for: { dataClasses: secretAdjacent }, staysWithin: privateHosted }
   one stays local: { for: { configurations: configuration_0 }, staysWithin: local }

@@ -27,8 +27,16 @@ export interface Condition<Name extends string = string> {
   readonly rule?: string;
   /** What the caller is told if it fails. It is made of the policy's words alone, never of a request's. */
   denial(tool: Tool, reached: Pick<Configuration, "zone" | "ceiling">): string;
+  /** What follows the denial where the gate had to assume the worst, for lack of a fact. */
+  readonly assumptions?: readonly Assumption[];
   /** What an operator is told, whether it holds or not. Without it, only a failure is shown, by its denial. */
   detail?(tool: Tool, run: Run, holds: boolean): string | undefined;
+}
+
+/** A fact that the gate lacked, and the fixed sentence that says so. */
+export interface Assumption {
+  readonly words: string;
+  isMade(tool: Tool, run: Run): boolean;
 }
 
 /** A place in the table where a tool has one row for each of its rules with this effect. */

@@ -10,7 +10,7 @@ import type { Run } from "./run.ts";
 /** One answer, with its reason and message. It never repeats an argument's value. */
 export function decide(question: Question, tool: Tool, run: Run): Decision {
   const { outcome, reason, failed, waived } = judge(question, tool, run);
-  const why = failed?.denial(tool, run.configuration) ?? "Allowed.";
+  const why = failed ? wordDenial(failed, tool, run) : "Allowed.";
   const observedOnly = outcome === "observed";
   const message = observedOnly ? `${why} ${failed?.waiver}` : why;
   const decision = { tool: tool.name, allowed: observedOnly || outcome === "allowed", reason, observedOnly, message };
@@ -23,6 +23,11 @@ export function decide(question: Question, tool: Tool, run: Run): Decision {
   const observing = waived?.filter((row) => !isAboutDelivery(row));
   if (observing?.length) Object.assign(decision, { waived: observing.map(({ reason, rule }) => ({ reason, rule })) });
   return decision as Decision;
+}
+
+function wordDenial({ denial, assumptions = [] }: Row, tool: Tool, run: Run): string {
+  const made = assumptions.filter(({ isMade }) => isMade(tool, run));
+  return [denial(tool, run.configuration), ...made.map(({ words }) => words)].join(" ");
 }
 
 /** The least permissive of the decisions for several runs. */

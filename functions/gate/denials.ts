@@ -28,6 +28,12 @@ function denialsOf(policy: IndexedPolicy): Set<string> {
   );
   const denials = new Set([NO_CONFIGURATION]);
   for (const reached of ZONES.map(inZone))
-    for (const tool of kinds.values()) for (const { denial } of rowsOf(tool).call) denials.add(denial(tool, reached));
+    for (const tool of kinds.values()) {
+      for (const { denial, assumptions = [] } of rowsOf(tool).call) {
+        const wordings = [denial(tool, reached)];
+        for (const { words } of assumptions) wordings.push(...wordings.map((start) => `${start} ${words}`));
+        for (const wording of wordings) denials.add(wording);
+      }
+    }
   return denials;
 }

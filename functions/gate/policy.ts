@@ -1,14 +1,13 @@
-import {
-  COMPILED_FORMATS,
-  type CompiledConfiguration,
-  type CompiledDestination,
-  type CompiledPolicy,
-  type CompiledProvider,
-  type CompiledRule,
-  type CompiledServer,
-  type CompiledTool,
-  type CompiledUpstream,
-  type KnownDestinations,
+import type {
+  CompiledConfiguration,
+  CompiledDestination,
+  CompiledPolicy,
+  CompiledProvider,
+  CompiledRule,
+  CompiledServer,
+  CompiledTool,
+  CompiledUpstream,
+  KnownDestinations,
 } from "../../schemas/compiled.ts";
 import {
   type Api,
@@ -16,11 +15,8 @@ import {
   DATA_CLASSES,
   type DataClass,
   DEFAULT_CLASS,
-  DEFAULT_ZONE,
-  OUTSIDE_CONTENT_MODES,
   type OutsideContentMode,
   type WithholdingMode,
-  ZONES,
   type Zone,
 } from "../../schemas/vocabulary.ts";
 import { quote, ToolgateError } from "../error.ts";
@@ -66,6 +62,8 @@ export interface Tool {
   /** The rules whose selectors take it in. */
   readonly rules: readonly CompiledRule[];
   readonly sideEffects: boolean;
+  /** False if its side effects are only assumed. */
+  readonly statesSideEffects: boolean;
   /** Outsiders can write some of what it returns. */
   readonly outsideContent: boolean;
   readonly destinations: readonly CompiledDestination[];
@@ -103,28 +101,14 @@ export interface Configuration {
 const NO_GROUPS: ReadonlySet<string> = new Set();
 const NONE: readonly never[] = [];
 const NOTHING_KNOWN: KnownDestinations = { mailDomains: [], hosts: [], values: [] };
-const LISTS = ["disabledGroups", "tools", "providers", "skills", "configurations", "servers", "callers"] as const;
 
-/** Indexes `.toolgate/policy.json`, parsed or as text. A value that this release does not know takes its strictest meaning. */
-export function indexPolicy(input: unknown): IndexedPolicy {
-  const compiled = (typeof input === "string" ? fromText(input) : input) as CompiledPolicy | undefined;
-  if (
-    !compiled ||
-    !COMPILED_FORMATS.includes(compiled.format) ||
-    !LISTS.every((list) => Array.isArray(compiled[list]))
-  ) {
-    throw new ToolgateError(
-      "invalid_policy",
-      `This is not a compiled policy of format ${COMPILED_FORMATS.join(" or ")}. Pass the parsed .toolgate/policy.json that \`toolgate build\` writes, or upgrade toolgate.`,
-    );
-  }
+/** Indexes what the compiler has just made, or what `loadCompiled` has read. */
+export function indexPolicy(compiled: CompiledPolicy): IndexedPolicy {
   const disabledGroups = new Set(compiled.disabledGroups);
   const skills = new Map(compiled.skills.map((skill) => [skill.name, new Set(skill.allowedTools)]));
   const tools = new Map<string, Tool>();
   const aliases = new Map<string, Tool>();
-  const rules = (compiled.rules ?? []).map(
-    (rule): CompiledRule => (rule.effect === "ask" ? rule : { ...rule, effect: "deny" }),
-  );
+  const { rules = [] } = compiled;
   const labels = new Set<string>();
   const configurations = new Map<string, Configuration>();
   const servers = new Map<string, Server>(
@@ -157,35 +141,26 @@ export function indexPolicy(input: unknown): IndexedPolicy {
   };
 }
 
-/** As text, a large policy loads several times faster than as the object literal that a bundler makes of JSON. */
-function fromText(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function loadTool(tool: CompiledTool, disabledGroups: ReadonlySet<string>, rules: CompiledRule[]): Tool {
-  const dataClass = DATA_CLASSES.includes(tool.dataClass) ? tool.dataClass : DEFAULT_CLASS;
   return {
     registered: true,
     name: tool.name,
     group: tool.group,
-    dataClass,
-    rank: DATA_CLASSES.indexOf(dataClass),
+    dataClass: tool.dataClass,
+    rank: DATA_CLASSES.indexOf(tool.dataClass),
     labels: tool.labels,
-    requiresAdmin: tool.requiresAdmin !== false,
-    enabled: tool.enabled === true,
+    requiresAdmin: tool.requiresAdmin,
+    enabled: tool.enabled,
     groupEnabled: !disabledGroups.has(tool.group),
     pin: tool.mcp?.pin,
     aliases: tool.aliases ?? NONE,
     verbatim: tool.verbatim === true,
     rules: rules.length > 0 ? rules : NONE,
     sideEffects: tool.sideEffects !== false,
+    statesSideEffects: tool.sideEffects !== undefined || tool.destinations !== undefined,
     outsideContent: tool.outsideContent !== false,
     destinations: tool.destinations ?? NONE,
-    afterOutsideContent: loadMode(tool.afterOutsideContent),
+    afterOutsideContent: tool.afterOutsideContent,
   };
 }
 
@@ -194,7 +169,7 @@ function loadConfiguration(
   skills: ReadonlyMap<string, Set<string>>,
   policy: CompiledPolicy,
 ): Configuration {
-  const { zone, ceiling, ceilingRank } = inZone(ZONES.includes(entry.zone) ? entry.zone : DEFAULT_ZONE);
+  const { zone, ceiling, ceilingRank } = inZone(entry.zone);
   return {
     name: entry.name,
     provider: entry.provider,
@@ -205,21 +180,16 @@ function loadConfiguration(
     ceiling,
     ceilingRank,
     approvedFor: entry.approvedFor,
-    // The one exception to "strictest": a stray value must not start removing tools from production.
     enforce: entry.enforcement === "enforce",
-    onWithheld: (entry.onWithheld ?? "remove") === "remove" ? "remove" : "refuse",
+    onWithheld: entry.onWithheld,
     passTypes: new Set(entry.passTypes),
     passFields: entry.passFields ?? NONE,
-    afterOutsideContent: loadMode(entry.afterOutsideContent) ?? "allow",
+    afterOutsideContent: entry.afterOutsideContent,
     trustPrompts: entry.trustPrompts === undefined,
     knownDestinations: policy.knownDestinations ?? NOTHING_KNOWN,
     groups: entry.allowedGroups.length > 0 ? new Set(entry.allowedGroups) : undefined,
     skillLists: entry.skills.map((skill) => skills.get(skill) ?? new Set()),
   };
-}
-
-function loadMode(mode: OutsideContentMode | undefined): OutsideContentMode | undefined {
-  return mode === undefined || OUTSIDE_CONTENT_MODES.includes(mode) ? mode : "deny";
 }
 
 /** The fields of a configuration that follow from its zone. */

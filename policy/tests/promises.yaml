@@ -1,19 +1,18 @@
 # yaml-language-server: $schema=../../schemas/json/tests.schema.json
-version: 1
+version: 2
 
 # What the firm promises. `npx toolgate test` fails when a change to the policy or the catalog breaks one.
 
-# An invariant is checked for every configuration, user and tool that `for` selects.
+# An invariant is checked for every configuration, user and tool that `for` selects. `staysWithin` also counts a
+# conversation that moves to another model.
 invariants:
   passwords stay in the office:
     for: { groups: [vault] }
     staysWithin: local
-    replayed: true # also when a conversation moves to another model
 
   mail and customer records stay in the EU:
     for: { groups: [mail, customers] }
     staysWithin: externalEu
-    replayed: true
 
   only admins delete customers:
     for: { tools: [delete_customer], roles: [user] }

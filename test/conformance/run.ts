@@ -24,8 +24,8 @@ async function startGateway(url) {
   const compiled = await compiledFrom({
     "catalog/index.ts": `export default ${JSON.stringify({ tools })};`,
     "policy/policy.yaml": JSON.stringify({
-      version: 1,
-      enforcement: "enforce",
+      version: 2,
+      afterOutsideContent: "allow",
       providers: { office: { zone: "local" } },
       configurations: { suite: { provider: "office" } },
       // The suite compares texts.

@@ -34,7 +34,7 @@ test("its rule keeps a secret file from every tool of the real file server that 
     call("list_directory", { path: "/srv/docs" }, "allowed"),
     call("list_allowed_directories", {}, "allowed"),
   ];
-  const tests = { version: 1, examples: Object.fromEntries(examples.map((example, at) => [`call ${at}`, example])) };
+  const tests = { version: 2, examples: Object.fromEntries(examples.map((example, at) => [`call ${at}`, example])) };
   writeFiles(root, { "policy/rules.yaml": rules, "policy/tests/promises.yaml": JSON.stringify(tests) });
 
   expect((await toolgate(root, "check", "--format", "json")).json()).toEqual({ diagnostics: [] });

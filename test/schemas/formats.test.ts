@@ -1,14 +1,26 @@
+import { cpSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { indexPolicy } from "../../functions/gate/policy.ts";
+import { createGate } from "../../functions/index.ts";
+import { loadCompiled } from "../../functions/load.ts";
 import { loadProject } from "../../tooling/compile/project.ts";
 import { inNode } from "../support/in-node.ts";
-import { readCase } from "../support/project.ts";
+import { emptyFolder, readCase, toolgate } from "../support/project.ts";
 
-const fromSource = await loadProject("test/cases/format-1");
+/** A frozen project after `toolgate migrate --write`, compiled. */
+async function migrateCase(name) {
+  const root = emptyFolder();
+  cpSync(`test/cases/${name}`, root, { recursive: true });
+  await toolgate(root, "migrate", "--write");
+  const { project, diagnostics } = await loadProject(root);
+  expect(diagnostics.filter(({ severity }) => severity !== "note")).toEqual([]);
+  return project.indexed.compiled;
+}
+const migrated = { "format-1": await migrateCase("format-1"), "format-2": await migrateCase("format-2") };
 
 it.each([
   ["a compiled policy", readCase("format-1/compiled.json")],
-  ["a policy and a catalog", fromSource.project?.indexed.compiled],
+  ["a policy and a catalog", migrated["format-1"]],
 ])("%s of format 1 still means the same", async (_, compiled) => {
   const { post } = inNode(compiled);
   const listing = async (configuration, admin) => (await post("/v1/tools", { configuration, user: { admin } })).json;
@@ -21,19 +33,60 @@ it.each([
   );
 });
 
-it("a project that uses no later key still compiles to the same bytes", () => {
-  expect(JSON.stringify(fromSource.project.indexed.compiled)).toBe(JSON.stringify(readCase("format-1/compiled.json")));
+it.each(["format-1", "format-2"])("the project in %s compiles to what its stored policy is upgraded to", (name) => {
+  const stored = readCase(`${name}/compiled.json`);
+  const upgraded = loadCompiled(stored);
+  expect(upgraded).toMatchObject({ format: 3, revision: stored.revision });
+  // Only the project knows whether a tool's side effects were stated or assumed.
+  const tools = migrated[name].tools.map((tool) => ({ ...tool, sideEffects: tool.sideEffects ?? true }));
+  expect({ ...migrated[name], tools, revision: stored.revision }).toEqual(upgraded);
 });
 
-const second = await loadProject("test/cases/format-2");
+describe.each([
+  ["format 1", readCase("format-1/compiled.json")],
+  ["format 2", readCase("format-2/compiled.json")],
+  ["format 3", JSON.parse(JSON.stringify(migrated["format-2"]))],
+])("a compiled policy of %s", (_, compiled) => {
+  const CHOICE =
+    /^(format|log|fallbackReach|dataClass|zone|enforcement|onWithheld|afterOutsideContent|effect|admin|kind|apis)$/;
 
-it("a project of format 2 still compiles to the same bytes, without a diagnostic", () => {
-  expect(second.diagnostics).toEqual([]);
-  expect(JSON.stringify(second.project.indexed.compiled)).toBe(JSON.stringify(readCase("format-2/compiled.json")));
+  /** The path of every value, with the value. */
+  const walk = (value, path = []) => [
+    [path, value],
+    ...Object.entries(typeof value === "object" ? (value ?? {}) : {}).flatMap(([key, item]) =>
+      walk(item, [...path, key]),
+    ),
+  ];
+  function expectRefusal(path, value) {
+    const copy = structuredClone(compiled);
+    path.slice(0, -1).reduce((at, key) => at[key], copy)[path.at(-1)] = value;
+    expect(() => createGate(copy)).toThrow(
+      expect.objectContaining({ code: "invalid_policy", message: expect.stringContaining(`"${path.join(".")}"`) }),
+    );
+  }
+
+  it("does not load with a choice or a switch that is not known, and names it", () => {
+    const choices = walk(compiled).filter(([path, value]) => CHOICE.test(path.at(-1)) || typeof value === "boolean");
+    expect(choices.length).toBeGreaterThan(20);
+    for (const [path] of choices) expectRefusal(path, "Enforce");
+  });
+
+  it("does not load with a key that is not known, anywhere", () => {
+    const objects = walk(compiled).filter(([, value]) => value?.constructor === Object);
+    expect(objects.length).toBeGreaterThan(15);
+    for (const [path] of objects) expectRefusal([...path, "novel"], true);
+  });
 });
 
-describe("a compiled policy of format 2", () => {
-  const compiled = readCase("format-2/compiled.json");
+it.each(["onWithheld", "afterOutsideContent"])("format 3 does not take the old default for a missing %s", (key) => {
+  const configurations = migrated["format-2"].configurations.map((entry) => ({ ...entry, [key]: undefined }));
+  expect(() => createGate({ ...migrated["format-2"], configurations })).toThrow(`configurations.0.${key}`);
+});
+
+describe.each([
+  ["a compiled policy", readCase("format-2/compiled.json")],
+  ["a policy and a catalog", migrated["format-2"]],
+])("%s of format 2", (_, compiled) => {
   const { post } = inNode(compiled);
   const partner = { user: { roles: ["partner"] } };
   const said = { role: "user", content: "Look at https://a.example/page" };
@@ -76,7 +129,7 @@ describe("a compiled policy of format 2", () => {
   });
 
   it("still opens with all that results and the model proxy need", () => {
-    const { tools, configurations, providers } = indexPolicy(compiled);
+    const { tools, configurations, providers } = indexPolicy(loadCompiled(compiled));
     expect(["read_file", "edit_file"].map((name) => tools.get(name).verbatim)).toEqual([true, false]);
     expect(configurations.get("cloud").onWithheld).toBe("remove");
     expect(configurations.get("desk")).toMatchObject({

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { createClient } from "../../client/index.ts";
-import { compiledOf } from "./project.ts";
+import { compiledOf, LENIENT } from "./project.ts";
 import { servedPolicy } from "./served.ts";
 import { onWorkerd } from "./workerd.ts";
 
@@ -13,7 +13,7 @@ export const RAW = /counsel|System:|<\|im_start/;
 export const FENCE = /<<<toolgate \S+ begin/;
 
 const POLICY = {
-  enforcement: "enforce",
+  ...LENIENT,
   providers: { home: { zone: "local" }, away: { zone: "externalGlobal" } },
   configurations: {
     desk: { provider: "home" },

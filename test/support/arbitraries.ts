@@ -31,7 +31,7 @@ export const catalogs = fc.record({
 export const policies = fc.record({
   enforcement,
   host: maybe(fc.record({ zone: oneOf(ZONES), approvedFor: labels })),
-  fallbackReach: maybe(oneOf(["direct", "chained"])),
+  fallbackReach: oneOf(["direct", "chained"]),
   providers: each(PROVIDERS, fc.record({ zone: oneOf([...ZONES, undefined]), approvedFor: labels })),
   groups: each(GROUPS, fc.record({ enabled: mostlyOn })),
   tools: each(TOOLS, fc.record({ enabled: mostlyOn })),
@@ -196,7 +196,7 @@ export const hostileResults = fc.array(
 const serving = fc.record({
   model: maybe(fc.constant("m")),
   guardedFallbacks: maybe(fc.subarray(CONFIGURATIONS, { maxLength: 2 })),
-  onWithheld: oneOf([undefined, undefined, "refuse"]),
+  onWithheld: oneOf([undefined, "remove", "remove"]),
 });
 
 /** A policy with its catalog. Many have only a tool or two, since one tool's change can hide another's. */

@@ -1,4 +1,4 @@
-import { compiledOf, hashOf } from "./project.ts";
+import { compiledOf, hashOf, LENIENT } from "./project.ts";
 
 export const key = "k".repeat(16);
 
@@ -19,7 +19,7 @@ export function conversationPolicy(url?) {
   const model = url && "m";
   return compiledOf(
     {
-      enforcement: "enforce",
+      ...LENIENT,
       host: url && { zone: "local" },
       providers: { home: { zone: "local", url }, away: { zone: "externalGlobal", url } },
       configurations: {

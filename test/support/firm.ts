@@ -4,7 +4,12 @@ const open = { dataClass: "publicContent" };
 
 /** A small firm that uses roles, rules and outside content. */
 export const firmCatalog = () => ({
-  groups: { files: { ...open, sideEffects: false, outsideContent: false }, mail: open, money: open, web: open },
+  groups: {
+    files: { ...open, sideEffects: false, outsideContent: false },
+    mail: open,
+    money: { ...open, sideEffects: true },
+    web: open,
+  },
   tools: {
     read_file: { group: "files" },
     read_inbox: { group: "mail", sideEffects: false },
@@ -17,7 +22,7 @@ export const firmCatalog = () => ({
 });
 
 export const firmPolicy = () => ({
-  enforcement: "enforce",
+  onWithheld: "remove",
   providers: { home: { zone: "local" }, away: { zone: "externalGlobal" } },
   configurations: {
     desk: { provider: "home" },

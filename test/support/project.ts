@@ -3,21 +3,39 @@ import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, expect } from "vitest";
 import { EMPTY_CATALOG } from "../../tooling/compile/catalog.ts";
 import { collector, hasErrors } from "../../tooling/compile/diagnostic.ts";
 import { readPolicy } from "../../tooling/compile/policy.ts";
 import { assemble } from "../../tooling/compile/project.ts";
+import { settingAdditions } from "../../tooling/compile/version-1.ts";
+import { rewriteFile } from "../../tooling/migrate/rewrite.ts";
 
 export const BIN = resolve("dist/tooling/cli/main.js");
 export const readCase = (name) => JSON.parse(readFileSync(`test/cases/${name}`, "utf8"));
-export const referenceCatalog = readCase("reference-catalog.json");
+const { groups, tools } = readCase("reference-catalog.json");
+/** The reference tools, as tools that only read. */
+export const referenceCatalog = {
+  groups: Object.fromEntries(Object.entries(groups).map(([name, group]) => [name, { ...group, sideEffects: false }])),
+  tools,
+};
 export const hashOf = (key) => `sha256:${createHash("sha256").update(key).digest("hex")}`;
+
+/** For tests of what a ceiling alone does: a withheld result is only taken out, and outside content holds no call. */
+export const LENIENT = { onWithheld: "remove", afterOutsideContent: "allow" };
+
+/** A policy at version 1, as `toolgate migrate` rewrites it. */
+export function migrated(text) {
+  const [source, ignore] = [{ path: "policy/p.yaml", text }, () => {}];
+  const policy = readPolicy([source], ignore);
+  return rewriteFile(source, policy.documents, settingAdditions(policy, []), (...fault) => expect.fail(fault[2])).after
+    .text;
+}
 
 /** Runs the real compiler on YAML text, or on an object, without touching the disk. */
 export function tryCompile(policy, catalog = referenceCatalog) {
   const { report, diagnostics } = collector();
-  const text = typeof policy === "string" ? policy : JSON.stringify({ version: 1, ...policy }, null, 1);
+  const text = typeof policy === "string" ? policy : JSON.stringify({ version: 2, ...policy }, null, 1);
   const loaded = {
     ...EMPTY_CATALOG,
     whole: true,

@@ -56,8 +56,7 @@ export const proxyCatalog = {
 export function proxyPolicy(office, cloud, { providers = {}, configurations = {}, ...more } = {}) {
   const home = { zone: "local", approvedFor: ["personalData"] };
   const policy = {
-    enforcement: "enforce",
-    afterOutsideContent: "ask",
+    onWithheld: "remove",
     host: home,
     providers: {
       office: { ...home, url: `${office.url}/v1` },

@@ -1,4 +1,4 @@
-import { compiledOf, hashOf, readCase, referenceCatalog } from "./project.ts";
+import { compiledOf, hashOf, migrated, readCase } from "./project.ts";
 
 const LETTERS = {
   ".": [true, "none", false],
@@ -11,9 +11,11 @@ const LETTERS = {
 };
 const USERS = { admin: { admin: true }, nonAdmin: { admin: false }, none: undefined };
 
+const referenceCatalog = readCase("reference-catalog.json");
+
 export const anyCaller = { any: { keys: { main: hashOf("key") }, configurations: "*", admin: "asserted" } };
 
-/** Each reference installation, compiled, with its requests and the answers that they must get. */
+/** Each reference installation, migrated and compiled, with its requests and the answers that they must get. */
 export const installations = readCase("decisions.json").map(({ name, extraTools, policy, expected }) => {
   const catalog = { groups: referenceCatalog.groups, tools: { ...referenceCatalog.tools, ...extraTools } };
   const tools = [...Object.keys(catalog.tools), "no_such_tool", "GET_ENV"];
@@ -28,7 +30,11 @@ export const installations = readCase("decisions.json").map(({ name, extraTools,
       }),
     ),
   );
-  return { name, cases, compiled: compiledOf({ ...policy, log: "denied", callers: anyCaller }, catalog) };
+  return {
+    name,
+    cases,
+    compiled: compiledOf(migrated(JSON.stringify({ ...policy, log: "denied", callers: anyCaller })), catalog),
+  };
 });
 
 export const answerOf = ({ tool, allowed, reason, observedOnly, zone }) => [tool, allowed, reason, observedOnly, zone];

@@ -1,10 +1,10 @@
-import { compiledOf, hashOf } from "./project.ts";
+import { compiledOf, hashOf, LENIENT } from "./project.ts";
 
 /** A policy with one caller of each kind. The key of a caller is its name; that of `any` is "key". */
 export function servedPolicy(extra = {}) {
   const caller = (key, configurations, admin?) => ({ keys: { main: hashOf(key) }, configurations, admin });
   return compiledOf({
-    enforcement: "enforce",
+    ...LENIENT,
     providers: { home: { zone: "local" }, away: { zone: "externalGlobal" } },
     configurations: {
       desk: { provider: "home" },

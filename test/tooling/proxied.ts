@@ -1,4 +1,4 @@
-import { hashOf } from "../support/project.ts";
+import { hashOf, LENIENT } from "../support/project.ts";
 
 const proxied = () => ({
   catalog: {
@@ -8,7 +8,7 @@ const proxied = () => ({
       env: { group: "system", dataClass: "secretAdjacent" },
     },
   },
-  enforcement: "enforce",
+  ...LENIENT,
   host: { zone: "local", approvedFor: ["pii"] },
   providers: {
     office: { zone: "local", approvedFor: ["pii"], url: "http://127.0.0.1:11434/v1" },

@@ -96,7 +96,7 @@ export function createProgram(): Command {
     .action(run(async () => (await import("./commands/key.ts")).key));
   program
     .command("migrate")
-    .description("give each provider without a zone one")
+    .description("move every file to version 2; after that, give each provider without a zone one")
     .option("--write", "change the files; without it, only say what would change")
     .addOption(formatOption("text", "json"))
     .action(run(async () => (await import("./commands/migrate.ts")).migrate));

@@ -53,7 +53,7 @@ export function checkServing(policy: Policy, indexed: IndexedPolicy, report: Rep
         "served-observing",
         placeIn(entry, has(entry, "enforcement") ? "enforcement" : "model"),
         `The proxy serves ${quote(name)}, which only observes: results above its ceiling still reach the provider.`,
-        "Set `enforcement: enforce`. `toolgate impact` says what that would break.",
+        "Delete `enforcement: observe`. `toolgate impact` says what that would break.",
       );
     checkGuardedFallbacks(policy, indexed, name, report);
   }

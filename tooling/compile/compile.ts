@@ -1,23 +1,24 @@
 /** A validated policy and catalog to the compiled policy. */
 
 import { createHash } from "node:crypto";
-import type {
-  CompiledCaller,
-  CompiledConfiguration,
-  CompiledPolicy,
-  CompiledProvider,
-  CompiledServer,
-  CompiledToken,
-  CompiledTool,
-  CompiledUpstream,
+import {
+  COMPILED_FORMAT,
+  type CompiledCaller,
+  type CompiledConfiguration,
+  type CompiledPolicy,
+  type CompiledProvider,
+  type CompiledServer,
+  type CompiledToken,
+  type CompiledTool,
+  type CompiledUpstream,
 } from "../../schemas/compiled.ts";
 import { APIS, DEFAULT_APIS, DEFAULT_CLASS, DEFAULT_ZONE, type FallbackReach } from "../../schemas/vocabulary.ts";
 import type { LoadedCatalog } from "./catalog.ts";
-import { usesFormat2 } from "./format.ts";
 import { sorted, sortedByName } from "./order.ts";
-import type { Policy } from "./policy.ts";
+import { type Policy, settingOf } from "./policy.ts";
 import { approvals, worstZones, zoneOfProvider } from "./reach.ts";
 import { compileKnownDestinations, compileRoles, compileRules } from "./rules.ts";
+import { findSharedNames } from "./shared-names.ts";
 
 /**
  * Builds the compiled policy, with its revision. INVARIANT: equal meaning gives equal bytes, so defaults are filled in,
@@ -44,11 +45,10 @@ export function compile(policy: Policy, catalog: LoadedCatalog, environment: str
     rules: ifAny(compileRules(policy)),
     knownDestinations: compileKnownDestinations(policy),
   };
-  const format = usesFormat2(policy, catalog) ? 2 : 1;
   const revision = createHash("sha256")
-    .update(JSON.stringify([format, content]))
+    .update(JSON.stringify([COMPILED_FORMAT, content]))
     .digest("hex");
-  return { format, revision, ...content };
+  return { format: COMPILED_FORMAT, revision, ...content };
 }
 
 function hostOf({ host }: Policy): CompiledPolicy["host"] {
@@ -56,6 +56,7 @@ function hostOf({ host }: Policy): CompiledPolicy["host"] {
 }
 
 function compileTools(policy: Policy, catalog: LoadedCatalog): CompiledTool[] {
+  const shared = findSharedNames(catalog);
   return sortedByName(catalog.tools).map(([name, tool]) => ({
     name,
     group: tool.group,
@@ -65,9 +66,9 @@ function compileTools(policy: Policy, catalog: LoadedCatalog): CompiledTool[] {
     enabled: policy.tools.get(name)?.data.enabled ?? tool.enabledByDefault ?? true,
     description: tool.description || undefined,
     mcp: tool.mcp && { server: tool.mcp.server, name: tool.mcp.name ?? name, pin: tool.mcp.pin },
-    aliases: ifAny(sorted(tool.aliases).filter((alias) => alias !== name)),
+    aliases: ifAny(sorted(tool.aliases).filter((alias) => alias !== name && !shared.has(alias))),
     verbatim: (tool.verbatim ?? catalog.groups.get(tool.group)?.verbatim) || undefined,
-    sideEffects: ifFalse(tool.sideEffects ?? catalog.groups.get(tool.group)?.sideEffects),
+    sideEffects: tool.sideEffects ?? catalog.groups.get(tool.group)?.sideEffects,
     outsideContent: ifFalse(tool.outsideContent ?? catalog.groups.get(tool.group)?.outsideContent),
     destinations: ifAny(
       sortedByName(Object.entries(tool.destinations ?? {})).map(([argument, kind]) => ({ argument, kind })),
@@ -103,12 +104,12 @@ function compileConfigurations(policy: Policy, reach: FallbackReach): CompiledCo
     fallbacks: (data.model === undefined ? sorted : asWritten)(data.fallbacks).filter((fallback) => fallback !== name),
     zone: zones.get(name)?.zone ?? DEFAULT_ZONE,
     approvedFor: sorted(approvalsOf(name)),
-    enforcement: data.enforcement ?? policy.enforcement?.data ?? "observe",
+    enforcement: data.enforcement ?? settingOf(policy, "enforcement"),
     allowedGroups: sorted(data.allowedGroups),
     skills: sorted(data.skills).filter((skill) => policy.skills.get(skill)?.data.allowedTools),
-    onWithheld: (data.onWithheld ?? policy.onWithheld?.data) === "refuse" ? "refuse" : undefined,
+    onWithheld: data.onWithheld ?? settingOf(policy, "onWithheld"),
     passTypes: ifAny(sorted(data.passTypes)),
-    afterOutsideContent: data.afterOutsideContent ?? policy.afterOutsideContent?.data,
+    afterOutsideContent: data.afterOutsideContent ?? settingOf(policy, "afterOutsideContent"),
     trustPrompts: ifFalse(data.trustPrompts),
     model: data.model,
     guardedFallbacks: ifAny(asWritten(data.guardedFallbacks).filter((fallback) => fallback !== name)),
@@ -172,12 +173,12 @@ function asWritten(names: readonly (string | undefined)[] = []): string[] {
   return [...new Set(names)].filter((name) => name !== undefined);
 }
 
-/** A switch that is on by default is left out where format 1 has no such field. */
+/** A switch that is on by default is left out while it is on. */
 function ifFalse(value: boolean | undefined): false | undefined {
   return value === false ? false : undefined;
 }
 
-/** An empty list is left out where format 1 has no such field. */
+/** A list that most entries lack is left out while it is empty. */
 function ifAny<T>(list: T[]): T[] | undefined {
   return list.length > 0 ? list : undefined;
 }

@@ -23,7 +23,7 @@ const LIKE_POLICY = [
   /\.y[aml]{1,4}(\.txt)?$/i,
 ];
 
-/** Reports the files in a folder, at any depth, that are not YAML. Only one that could be taken for policy is a warning. */
+/** Reports the files in a folder, at any depth, that are not YAML. Only one that could be taken for policy is an error. */
 export function reportIgnoredFiles(root: string, folder: string, report: Report): void {
   const isOther = (name: string): boolean => !isYaml(name);
   const message = "This file has no effect: only files that end in .yaml or .yml are read.";

@@ -9,6 +9,7 @@ import {
   sections,
   settings,
 } from "../../schemas/policy.ts";
+import { DEFAULT_SETTINGS } from "../../schemas/vocabulary.ts";
 import type { Report } from "./diagnostic.ts";
 import { readDocument, type ValidParts } from "./read.ts";
 import type { Source } from "./source.ts";
@@ -20,7 +21,7 @@ export interface Defined<T> extends Member {
 }
 
 /** The settings and entries of all files together, each with its place. */
-export type Policy = { [S in SettingName]?: Defined<PolicyFile[S]> } & {
+export type Policy = { readonly documents: Node[] } & { [S in SettingName]?: Defined<PolicyFile[S]> } & {
   [S in SectionName]: Map<string, Defined<ValidParts<SectionEntry<S>>>>;
 };
 
@@ -29,7 +30,7 @@ const SECTIONS = Object.keys(sections) as SectionName[];
 
 /** Reads the files of one layer: the base, or an environment. */
 export function readPolicy(sources: readonly Source[], report: Report): Policy {
-  const policy = {} as Policy;
+  const policy = { documents: [] as Node[] } as Policy;
   for (const section of SECTIONS) policy[section] = new Map();
   for (const source of sources) {
     const { documents, broken } = parseOwnFile(source, report);
@@ -41,6 +42,7 @@ export function readPolicy(sources: readonly Source[], report: Report): Policy {
 
 function addDocument(policy: Policy, document: Node, report: Report): void {
   const file = readDocument(policyFileSchema, document, report);
+  policy.documents.push(document);
   for (const setting of SETTINGS) {
     const member = memberOf(document, setting);
     const earlier = policy[setting];
@@ -72,5 +74,14 @@ export function overlay(base: Policy, environment: Policy): Policy {
     section,
     new Map<string, unknown>([...base[section], ...environment[section]]),
   ]);
-  return { ...base, ...environment, ...Object.fromEntries(merged) };
+  const documents = [...base.documents, ...environment.documents];
+  return { ...base, ...environment, ...Object.fromEntries(merged), documents };
+}
+
+/** A top-level setting as the policy states it, or else its safe default. */
+export function settingOf<S extends keyof typeof DEFAULT_SETTINGS>(
+  policy: Policy,
+  name: S,
+): NonNullable<PolicyFile[S]> {
+  return (policy[name]?.data ?? DEFAULT_SETTINGS[name]) as NonNullable<PolicyFile[S]>;
 }

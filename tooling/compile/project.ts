@@ -2,6 +2,7 @@
 
 import { type IndexedPolicy, indexPolicy } from "../../functions/gate/policy.ts";
 import { type LoadedCatalog, loadCatalog } from "./catalog.ts";
+import { checkReach } from "./check-reach.ts";
 import { checkRoles } from "./check-roles.ts";
 import { checkRules } from "./check-rules.ts";
 import { checkServing } from "./check-serving.ts";
@@ -13,8 +14,10 @@ import { ENVIRONMENTS, environmentsOf, POLICY, readYamlFiles, TESTS } from "./fi
 import { reportIgnoredFiles } from "./ignored-files.ts";
 import { overlay, type Policy, readPolicy } from "./policy.ts";
 import { checkAliases, checkCatalogNames, checkKeys, checkMcpNames, checkReferences } from "./references.ts";
+import { warnOfSharedNames } from "./shared-names.ts";
 import { topOf } from "./source.ts";
-import { warnOfDefaults, warnOfFallbacks, warnOfHost } from "./warnings.ts";
+import { asInVersion1, isVersion1, withOldDefaults } from "./version-1.ts";
+import { warnOfDefaults, warnOfFallbacks, warnOfHost, warnOfSideEffects } from "./warnings.ts";
 
 const LARGEST_POLICY = 8 * 1024 * 1024;
 
@@ -32,8 +35,11 @@ export interface Loaded {
   readonly project: Project | undefined;
 }
 
-/** Reads the base and the catalog once. The function that it returns compiles them for any environment. */
-export async function openProject(root: string): Promise<(environment?: string) => Loaded> {
+/**
+ * Reads the base and the catalog once. The function that it returns compiles them for any environment. With `migrates`,
+ * files at version 1 are read as `toolgate migrate` would write them.
+ */
+export async function openProject(root: string, migrates = false): Promise<(environment?: string) => Loaded> {
   const shared: Parameters<Report>[] = [];
   const remember: Report = (...details) => void shared.push(details);
   const sources = readYamlFiles(root, POLICY, remember);
@@ -46,7 +52,14 @@ export async function openProject(root: string): Promise<(environment?: string) 
     );
   }
   for (const folder of [POLICY, TESTS, ENVIRONMENTS]) reportIgnoredFiles(root, folder, remember);
-  const base = readPolicy(sources, remember);
+  const written = readPolicy(sources, remember);
+  const isOld = migrates && written.documents.some(isVersion1);
+  const base = isOld
+    ? withOldDefaults(
+        written,
+        readEnvironments(root, () => {}),
+      )
+    : written;
   const catalog = await loadCatalog(root, remember);
 
   return (environment) => {
@@ -54,13 +67,20 @@ export async function openProject(root: string): Promise<(environment?: string) 
     for (const details of shared) report(...details);
     checkEnvironments(root, environment, report);
     const known = environment !== undefined && environmentsOf(root).includes(environment);
-    const policy = known
-      ? overlay(base, readPolicy(readYamlFiles(root, `${ENVIRONMENTS}/${environment}`, report), report))
-      : base;
+    const policy = known ? overlay(base, readEnvironment(root, environment, report)) : base;
     const project = assemble(policy, catalog, environment ?? null, report);
-    const found = diagnostics();
+    const found = migrates && policy.documents.some(isVersion1) ? asInVersion1(diagnostics()) : diagnostics();
     return { diagnostics: found, project: hasErrors(found) ? undefined : project };
   };
+}
+
+function readEnvironment(root: string, name: string, report: Report): Policy {
+  return readPolicy(readYamlFiles(root, `${ENVIRONMENTS}/${name}`, report), report);
+}
+
+/** What each environment lays over the base. */
+export function readEnvironments(root: string, report: Report): Policy[] {
+  return environmentsOf(root).map((name) => readEnvironment(root, name, report));
 }
 
 /** Compiles a project for one environment, or for the base. */
@@ -86,13 +106,16 @@ export function assemble(policy: Policy, catalog: LoadedCatalog, environment: st
   checkReferences(policy, report);
   checkKeys(policy, report);
   checkAliases(catalog, report);
+  warnOfSharedNames(catalog, report);
   checkRoles(policy, indexed, report);
   checkRules(policy, catalog, report);
   checkUpstreams(policy, report);
   checkServing(policy, indexed, report);
   checkMcpNames(policy, catalog, report);
   if (catalog.whole) checkCatalogNames(policy, catalog, report);
+  checkReach(policy, report);
   warnOfDefaults(policy, report);
+  if (catalog.whole) warnOfSideEffects(catalog, indexed, report);
   warnOfHost(policy, report);
   warnOfFallbacks(policy, indexed, report);
   return { policy, catalog, indexed };

@@ -1,9 +1,10 @@
 /** Which providers a configuration can reach. Linear in the size of the policy, cycles or not. */
 import { DEFAULT_ZONE, type FallbackReach, ZONES, type Zone } from "../../schemas/vocabulary.ts";
 import type { Policy } from "./policy.ts";
+import { memberOf } from "./yaml.ts";
 
 /** How a configuration gets to a provider: through its fallback `via` (absent for its own), ending in `source`. */
-interface Way {
+export interface Way {
   readonly source: string;
   readonly via?: string;
 }
@@ -18,6 +19,18 @@ export function zoneOfProvider(policy: Policy, provider: string | undefined): Zo
   return policy.providers.get(provider ?? "")?.data.zone ?? DEFAULT_ZONE;
 }
 
+/** False for a provider that is undefined, or whose zone is misspelt. It has its error already, and needs no second. */
+export function hasSoundZone(policy: Policy, name: string): boolean {
+  const provider = policy.providers.get(name);
+  if (provider === undefined) return false;
+  return provider.data.zone !== undefined || memberOf(provider.value, "zone")?.value.kind !== "text";
+}
+
+/** The provider at the end of a way. */
+export function providerOf(policy: Policy, { source }: Way): string {
+  return policy.configurations.get(source)?.data.provider ?? "";
+}
+
 /** The worse of a provider's zone and the gate's own, since results pass through both. */
 export function zoneWithHost(policy: Policy, provider: string | undefined): Zone {
   const zone = zoneOfProvider(policy, provider);
@@ -26,7 +39,11 @@ export function zoneWithHost(policy: Policy, provider: string | undefined): Zone
 }
 
 /** The configurations that can reach a provider of some kind, each with its shortest way there. */
-function reaching(policy: Policy, reach: FallbackReach, isOfKind: (provider: string) => boolean): Map<string, Way> {
+export function reaching(
+  policy: Policy,
+  reach: FallbackReach,
+  isOfKind: (provider: string) => boolean,
+): Map<string, Way> {
   const fallingBackTo = new Map<string, string[]>();
   const ways = new Map<string, Way>();
   for (const [name, { data }] of policy.configurations) {

@@ -96,7 +96,7 @@ function readObject({ shape }: z.ZodObject, field: Field, report: Report): unkno
   }
   for (const name of known) {
     if (shape[name] instanceof z.ZodOptional || members.has(name) || meant.has(name)) continue;
-    const fix = name === "version" ? "Start the file with `version: 1`." : `Add \`${name}:\`.`;
+    const fix = name === "version" ? "Start the file with `version: 2`." : `Add \`${name}:\`.`;
     report("missing-key", field.key, `${field.name} has no ${quote(name)}.`, fix);
   }
   return object;
@@ -164,14 +164,7 @@ function readScalar(schema: z.core.$ZodType, text: string, field: Field, report:
   const parsed = z.safeParse(schema, interpret(schema, text, field.exact));
   if (parsed.success) return parsed.data;
   const wrong = `${field.name} cannot be ${quote(text)}.`;
-  if (schema instanceof z.ZodLiteral) {
-    return report(
-      "unknown-version",
-      place,
-      wrong,
-      "This toolgate reads `version: 1`. A later format needs an upgrade.",
-    );
-  }
+  if (schema instanceof z.ZodLiteral) return reportVersion(text, place, report);
   if (schema instanceof z.ZodBoolean) return invalid(wrong, "Write true or false.");
   if (schema instanceof z.ZodNumber)
     return invalid(
@@ -189,6 +182,17 @@ function readScalar(schema: z.core.$ZodType, text: string, field: Field, report:
     return invalid(`${field.name} is too long.`, `Keep it to ${issue.maximum} characters.`);
   // The value may be a secret pasted by mistake, so it is not repeated into a CI log.
   return report("invalid-value", masked(place), `${field.name} is not in the right form.`, issue?.message ?? "");
+}
+
+function reportVersion(text: string, place: Place, report: Report): void {
+  if (Number(text) === 1) {
+    const message =
+      "This file is at version 1, where a key that is left out means something less safe than in version 2.";
+    report("old-version", place, message, "Run `toolgate migrate --write`, which keeps every decision as it is.");
+  } else {
+    const fix = "This toolgate reads `version: 2`. A later version needs an upgrade.";
+    report("unknown-version", place, `"version" cannot be ${quote(text)}.`, fix);
+  }
 }
 
 function interpret(schema: z.core.$ZodType, text: string, exact: boolean | undefined): unknown {

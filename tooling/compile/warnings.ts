@@ -1,6 +1,7 @@
 /** Things that are valid, and often not what their author meant. */
 import { quote } from "../../functions/error.ts";
 import { judge, type Verdict } from "../../functions/gate/judge.ts";
+import { outsideModeOf } from "../../functions/gate/outside/destinations.ts";
 import {
   type Configuration,
   configurationNamed,
@@ -10,15 +11,14 @@ import {
   toolNamed,
 } from "../../functions/gate/policy.ts";
 import { CEILINGS, isDeliveryReason, type Zone } from "../../schemas/vocabulary.ts";
+import type { LoadedCatalog } from "./catalog.ts";
 import type { Report } from "./diagnostic.ts";
 import type { Policy } from "./policy.ts";
-import { approvalsWithHost, type WorstZone, worstZones, zoneWithHost } from "./reach.ts";
-import { count } from "./words.ts";
+import { approvalsWithHost, hasSoundZone, providerOf, type WorstZone, worstZones, zoneWithHost } from "./reach.ts";
+import { count, shortList } from "./words.ts";
 import { memberOf, placeIn } from "./yaml.ts";
 
-/**
- * Warns where a blank means more than it seems to: a provider without a zone, empty `allowedGroups`, an empty skill.
- */
+/** Reports where a blank means more than it seems to: a provider without a zone, empty `allowedGroups`, an empty skill. */
 export function warnOfDefaults(policy: Policy, report: Report): void {
   for (const [name, entry] of policy.providers) {
     if (entry.value.kind === "list" || entry.value.kind === "text") continue;
@@ -38,6 +38,30 @@ export function warnOfDefaults(policy: Policy, report: Report): void {
   }
 }
 
+/** Notes, for each group, the tools whose calls are held after outside content for side effects that are only assumed. */
+export function warnOfSideEffects(
+  catalog: LoadedCatalog,
+  { tools, configurations }: IndexedPolicy,
+  report: Report,
+): void {
+  const oneOfEachMode = [
+    ...new Map(Array.from(configurations.values(), (each) => [each.afterOutsideContent, each])).values(),
+  ];
+  const groups = new Map<string, string[]>();
+  for (const tool of tools.values()) {
+    if (tool.statesSideEffects || !tool.enabled || !tool.groupEnabled) continue;
+    if (!oneOfEachMode.some((configuration) => ["ask", "deny"].includes(outsideModeOf(tool, configuration)))) continue;
+    const names = groups.get(tool.group) ?? [];
+    names.push(tool.name);
+    groups.set(tool.group, names);
+  }
+  for (const [group, names] of groups) {
+    const message = `The catalog does not state sideEffects for ${shortList(names.map(quote), 20)}. So after outside content, such a call is held.`;
+    const fix = `Write \`sideEffects: false\` if a tool only reads, or else \`true\`: on each, or on group ${quote(group)}.`;
+    report("unstated-side-effects", catalog.placeOf("tools", names[0] as string), message, fix);
+  }
+}
+
 /** Notes a provider's approval for a label that the host lacks, since no tool with that label can then run. */
 export function warnOfHost(policy: Policy, report: Report): void {
   // A host whose zone is missing or misspelt has its error already.
@@ -52,32 +76,20 @@ export function warnOfHost(policy: Policy, report: Report): void {
   }
 }
 
-/** Warns of fallbacks that lower a configuration's ceiling, or that lead to a zone which it does not count. */
+/** Warns of fallbacks that lower a configuration's ceiling. */
 export function warnOfFallbacks(policy: Policy, indexed: IndexedPolicy, report: Report): void {
   const zones = worstZones(policy, indexed.compiled.fallbackReach);
-  const chained = policy.fallbackReach?.data ? zones : worstZones(policy, "chained");
   const costOf = costCounter(indexed);
-  const providerOf = ({ source }: WorstZone): string => policy.configurations.get(source)?.data.provider ?? "";
-  // A provider that is undefined, or whose zone is misspelt, has its error already.
-  const isSound = (worst: WorstZone): boolean => {
-    const provider = policy.providers.get(providerOf(worst));
-    return (
-      provider !== undefined &&
-      (provider.data.zone !== undefined || memberOf(provider.value, "zone")?.value.kind !== "text")
-    );
-  };
-  const way = (worst: WorstZone): string =>
-    `Fallback ${quote(worst.via ?? "")} reaches ${quote(providerOf(worst))} (${worst.zone})`;
 
   for (const [name, entry] of policy.configurations) {
-    const [worst, deepest] = [zones.get(name) as WorstZone, chained.get(name) as WorstZone];
+    const worst = zones.get(name) as WorstZone;
     const { provider, acceptCeiling } = entry.data;
     const ceiling = CEILINGS[worst.zone];
-    if (acceptCeiling !== ceiling && isSound(worst)) {
+    if (acceptCeiling !== ceiling && hasSoundZone(policy, providerOf(policy, worst))) {
       if (worst.via !== undefined) {
         const own = zoneWithHost(policy, provider);
         const cost = count(costOf(configurationNamed(indexed, name), own, approvalsWithHost(policy, provider)), "tool");
-        const message = `${way(worst)}. That lowers the ceiling of ${quote(name)} from ${CEILINGS[own]} to ${ceiling}, which costs it ${cost}.`;
+        const message = `Fallback ${quote(worst.via)} reaches ${quote(providerOf(policy, worst))} (${worst.zone}). That lowers the ceiling of ${quote(name)} from ${CEILINGS[own]} to ${ceiling}, which costs it ${cost}.`;
         const fix = `Remove the fallback, or record that this is intended: \`acceptCeiling: ${ceiling}\`.`;
         report("lowered-ceiling", placeIn(entry, "fallbacks", worst.via), message, fix);
       } else if (acceptCeiling) {
@@ -88,12 +100,6 @@ export function warnOfFallbacks(policy: Policy, indexed: IndexedPolicy, report: 
           "Remove the key.",
         );
       }
-    }
-    if (deepest.zone !== worst.zone && isSound(deepest)) {
-      const message = `${way(deepest)} further down its chain, which the zone of ${quote(name)} (${worst.zone}) does not count.`;
-      const fix =
-        "Set `fallbackReach: chained` if your router follows a fallback's fallbacks, else `fallbackReach: direct`.";
-      report("deeper-zone", placeIn(entry, "fallbacks", deepest.via), message, fix);
     }
   }
 }

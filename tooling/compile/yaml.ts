@@ -29,6 +29,8 @@ export interface Member {
   readonly value: Node;
   /** Where the alias stands, if the value is one. */
   readonly alias?: Place | undefined;
+  /** A merge key brought it from another map. */
+  readonly isMerged?: true;
 }
 
 interface Parsed {
@@ -195,7 +197,9 @@ function convertDocument(source: Source, root: ParsedNode | null, report: Report
     }
     for (const from of merged) {
       if (from.kind !== "map") report("yaml-syntax", from.place, "Only a map can be merged.", "Write `<<: *anchor`.");
-      else for (const [name, member] of from.members) if (!members.has(name)) members.set(name, member);
+      else
+        for (const [name, member] of from.members)
+          if (!members.has(name)) members.set(name, { ...member, isMerged: true });
     }
     return members;
   }

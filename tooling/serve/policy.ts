@@ -1,6 +1,6 @@
 /** Where the served policy comes from: a compiled file, or the project's sources. */
 import { readFile } from "node:fs/promises";
-import { indexPolicy } from "../../functions/gate/policy.ts";
+import { loadCompiled } from "../../functions/load.ts";
 import type { CompiledPolicy } from "../../schemas/compiled.ts";
 import { renderDiagnostics } from "../cli/render/diagnostics.ts";
 import { printError } from "../cli/terminal.ts";
@@ -13,10 +13,9 @@ import type { Compilation } from "./compile-thread.ts";
 export async function readCompiled(file: string, env: string | undefined): Promise<CompiledPolicy> {
   let compiled: CompiledPolicy;
   try {
-    ({ compiled } = indexPolicy(await readFile(file, "utf8")));
-    if (typeof compiled.revision !== "string") throw new Error("It has no revision.");
+    compiled = loadCompiled(await readFile(file, "utf8"));
   } catch (error) {
-    throw new Failure(`${file} cannot be served: ${messageOf(error)} (\`toolgate build\` writes such a file.)`);
+    throw new Failure(`${file} cannot be served: ${messageOf(error)}`);
   }
   if (env === undefined || env === compiled.environment) return compiled;
   throw new Failure(`${file} was not built for the environment ${env}. Pass the same --env to \`toolgate build\`.`);

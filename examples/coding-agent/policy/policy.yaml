@@ -1,7 +1,7 @@
-version: 1
-enforcement: enforce
-# A model repeats what it has read, so a conversation with a result that may not go somewhere does not go there at all.
-onWithheld: refuse
+version: 2
+# Any file may hold a stranger's text, so the default would ask about every edit. The rules below ask about each command
+# and fetch instead.
+afterOutsideContent: allow
 host: { zone: local }
 
 # A zone is your own judgement of where a provider runs. Source code may go as far as externalEu.

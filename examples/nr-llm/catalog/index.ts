@@ -2,19 +2,19 @@ import { defineCatalog } from "toolgate";
 
 // Every group but `matters` and `workspace` takes its tools and their classification from the TYPO3 extension
 // nr-llm (netresearch/t3x-nr-llm). Those two show how a third party adds groups of its own.
-// The labels are ours.
+// The labels and `sideEffects` are ours.
 export default defineCatalog({
   groups: {
-    content: { dataClass: "editorContent" },
-    files: { dataClass: "editorContent" },
-    rag: { dataClass: "publicContent" },
-    structure: { dataClass: "internalConfiguration" },
-    configuration: { dataClass: "internalConfiguration" },
-    code: { dataClass: "sourceCode" },
-    system: { dataClass: "systemDiagnostics" },
-    accounts: { dataClass: "secretAdjacent", labels: ["personalData"] },
-    matters: { dataClass: "editorContent", labels: ["personalData"] },
-    workspace: { dataClass: "sourceCode" },
+    content: { dataClass: "editorContent", sideEffects: false },
+    files: { dataClass: "editorContent", sideEffects: false },
+    rag: { dataClass: "publicContent", sideEffects: false },
+    structure: { dataClass: "internalConfiguration", sideEffects: false },
+    configuration: { dataClass: "internalConfiguration", sideEffects: false },
+    code: { dataClass: "sourceCode", sideEffects: false },
+    system: { dataClass: "systemDiagnostics", sideEffects: false },
+    accounts: { dataClass: "secretAdjacent", labels: ["personalData"], sideEffects: false },
+    matters: { dataClass: "editorContent", labels: ["personalData"], sideEffects: false },
+    workspace: { dataClass: "sourceCode", sideEffects: false },
   },
   tools: {
     read_file: {
@@ -22,7 +22,7 @@ export default defineCatalog({
       verbatim: true,
       description: "Returns a source file exactly, so that it can be edited.",
     },
-    write_file: { group: "workspace", description: "Replaces a source file." },
+    write_file: { group: "workspace", sideEffects: true, description: "Replaces a source file." },
 
     get_page_content: { group: "content", description: "Returns the content elements of one page." },
     get_record_history: { group: "content", description: "Shows how a record has changed over time." },
@@ -127,6 +127,7 @@ export default defineCatalog({
     },
     probe_url: {
       group: "system",
+      sideEffects: true,
       requiresAdmin: true,
       description: "Requests one of the site's URLs and reports the reply.",
     },

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../../schemas/json/policy.schema.json
-version: 1
+version: 2
 
 # A zone is our own judgement of where a provider runs. toolgate cannot verify it.
 # `approvedFor` names the catalog's labels that our contract with the provider covers.

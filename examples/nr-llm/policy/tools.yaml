@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../../schemas/json/policy.schema.json
-version: 1
+version: 2
 
 groups:
   # No agent needs to list user accounts.

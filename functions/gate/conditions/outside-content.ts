@@ -1,18 +1,32 @@
 import type { OutsideContentMode } from "../../../schemas/vocabulary.ts";
-import type { Condition } from "../condition.ts";
+import type { Assumption, Condition } from "../condition.ts";
 import { isPrincipalsOwn, outsideModeOf } from "../outside/destinations.ts";
 
 const WHY =
   "The conversation may hold text that outsiders wrote, and this call has side effects that are not confined to destinations which are known or which the user named.";
 
+const ASSUMPTIONS: readonly Assumption[] = [
+  {
+    words: "The gate does not see the messages of the conversation, so it assumes such text.",
+    isMade: (_, { configuration, call }) => configuration.trustPrompts && call?.history === undefined,
+  },
+  {
+    words: "The catalog does not state this tool's sideEffects, so the gate assumes some.",
+    isMade: (tool) => !tool.statesSideEffects,
+  },
+];
+
 /** What both rows have in common. Each is about some of the modes of `afterOutsideContent`. */
-function rowFor(modes: readonly OutsideContentMode[]): Pick<Condition, "questions" | "holds" | "needs" | "detail"> {
+function rowFor(
+  modes: readonly OutsideContentMode[],
+): Pick<Condition, "questions" | "holds" | "needs" | "assumptions" | "detail"> {
   return {
     questions: ["call"],
     holds: (tool, run) => !modes.includes(outsideModeOf(tool, run.configuration)) || isPrincipalsOwn(tool, run),
     needs: (tool, { configuration }, input) =>
       modes.includes(outsideModeOf(tool, configuration)) &&
       (input === "messages" ? configuration.trustPrompts : tool.destinations.length > 0),
+    assumptions: ASSUMPTIONS,
     detail(tool, { configuration }) {
       const mode = outsideModeOf(tool, configuration);
       const names = tool.destinations.map(({ argument }) => argument).join(", ");

@@ -1,8 +1,8 @@
-version: 1
+version: 2
 providers:
 	home: { zone: local }
 ---
-version: 1
+version: 2
 callers:
   bot:
     configurations: *

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 providers:
   home: { zone: local }
   away: { adapter: ollama }

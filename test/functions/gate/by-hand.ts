@@ -2,7 +2,7 @@ import { indexPolicy } from "../../../functions/gate/policy.ts";
 
 const named = (entries, defaults) => Object.entries(entries).map(([name, entry]) => ({ name, ...defaults, ...entry }));
 
-/** A compiled policy written by hand. It loads faster than the compiler, and can hold what the compiler never writes. */
+/** A compiled policy written by hand. It loads faster than the compiler. */
 export function byHand({
   tools = {},
   providers = {},
@@ -13,7 +13,11 @@ export function byHand({
   ...rest
 }) {
   return {
-    format: 1,
+    format: 3,
+    revision: "",
+    environment: null,
+    log: "all",
+    playground: false,
     fallbackReach: "direct",
     disabledGroups: [],
     tools: named(tools, { group: "web", dataClass: "publicContent", labels: [], requiresAdmin: false, enabled: true }),
@@ -25,6 +29,8 @@ export function byHand({
       zone: "local",
       approvedFor: [],
       enforcement: "enforce",
+      onWithheld: "remove",
+      afterOutsideContent: "allow",
       allowedGroups: [],
       skills: [],
     }),

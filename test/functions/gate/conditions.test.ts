@@ -1,10 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { decide as decideTool, listTools } from "../../../functions/gate/decide.ts";
 import { explain as explainTool } from "../../../functions/gate/explain.ts";
-import { indexPolicy, toolNamed } from "../../../functions/gate/policy.ts";
+import { toolNamed } from "../../../functions/gate/policy.ts";
 import { followFallbacks } from "../../../functions/gate/reach.ts";
 import { startRun } from "../../../functions/gate/run.ts";
 import { parseStop } from "../../../functions/gate/stop.ts";
+import { loadCompiled } from "../../../functions/load.ts";
 import { byHand, indexedOf } from "./by-hand.ts";
 
 const decide = (indexed, run, name) => decideTool("call", toolNamed(indexed, name), run);
@@ -143,18 +144,18 @@ describe("a compiled policy", () => {
   it.each(["format", "disabledGroups", "tools", "providers", "skills", "configurations", "servers", "callers"])(
     "is refused with a wrong %s",
     (key) => {
-      expect(() => indexPolicy({ ...byHand({}), [key]: 3 })).toThrow(refusal);
+      expect(() => loadCompiled({ ...byHand({}), [key]: 4 })).toThrow(refusal);
     },
   );
 
   it("may be given as text, but not as a path", () => {
     const compiled = byHand({ tools: { t: {} } });
-    expect(indexPolicy(JSON.stringify(compiled))).toEqual(indexPolicy(compiled));
-    expect(() => indexPolicy(".toolgate/policy.json")).toThrow(refusal);
+    expect(loadCompiled(JSON.stringify(compiled))).toEqual(loadCompiled(compiled));
+    expect(() => loadCompiled(".toolgate/policy.json")).toThrow(refusal);
   });
 
   it("is refused if it is missing", () => {
-    expect(() => indexPolicy(undefined)).toThrow(refusal);
+    expect(() => loadCompiled(undefined)).toThrow(refusal);
   });
 
   it("names the configuration that it lacks", () => {
@@ -167,18 +168,8 @@ describe("a compiled policy", () => {
     );
   });
 
-  it.each([
-    [{ tool: { enabled: "yes" } }, { reason: "toolDisabled" }],
-    [{ tool: { requiresAdmin: null } }, { reason: "requiresAdmin" }],
-    [
-      { tool: { dataClass: "harmless" }, configuration: { zone: "privateHosted" } },
-      { allowed: false, dataClass: "secretAdjacent" },
-    ],
-    [{ configuration: { zone: "moon" } }, { zone: "externalGlobal" }],
-    [{ configuration: { skills: ["gone"] } }, { reason: "configurationGroup" }],
-    [{ tool: { labels: ["pii"] }, configuration: { enforcement: "Enforce" } }, { observedOnly: true }],
-  ])("with the stray value in %j decides %j", (run, decision) => {
-    expect(ask(decide, run)).toMatchObject(decision);
+  it("permits no tool under a skill that it lacks", () => {
+    expect(ask(decide, { configuration: { skills: ["gone"] } })).toMatchObject({ reason: "configurationGroup" });
   });
 
   it("gives each server its tools by their upstream names, and ignores a server that it lacks", () => {

@@ -4,7 +4,6 @@ import { compiledOf } from "../../support/project.ts";
 
 const policy = () =>
   compiledOf({
-    enforcement: "enforce",
     providers: { home: { zone: "local" }, away: { zone: "externalGlobal" } },
     groups: { accounts: { enabled: false } },
     skills: { reader: { allowedTools: ["read_records"] } },
@@ -16,7 +15,6 @@ const policy = () =>
     },
   });
 const gate = createGate(policy());
-const admin = { admin: true };
 
 it.each([
   ["desk", "read_records", "Allowed."],
@@ -67,23 +65,9 @@ it("onDecision hears each decision, and each observed tool of a listing", () => 
   ]);
 });
 
-it.each([undefined, "{broken", {}, { ...policy(), format: 3 }, { ...policy(), tools: {} }])(
+it.each([undefined, "{broken", {}, { ...policy(), format: 4 }, { ...policy(), tools: {} }])(
   "refuses what is no compiled policy (%#)",
   (input) => {
     expect(() => createGate(input)).toThrow(/not a compiled policy/);
   },
 );
-
-it("an unknown enforcement observes, and any other unknown value is strict", () => {
-  const compiled = policy();
-  const named = (list, name) => compiled[list].find((entry) => entry.name === name);
-  named("configurations", "cloud").enforcement = "Enforce";
-  named("configurations", "desk").zone = "moon";
-  named("configurations", "narrow").skills = ["gone"];
-  named("tools", "search_records").dataClass = "harmless";
-  const decide = (configuration, tool) => createGate(compiled).decide({ configuration, tool, user: admin });
-  expect(decide("cloud", "get_env")).toMatchObject({ allowed: true, observedOnly: true });
-  expect(decide("desk", "get_env")).toMatchObject({ allowed: false, zone: "externalGlobal" });
-  expect(decide("desk", "search_records")).toMatchObject({ allowed: false, dataClass: "secretAdjacent" });
-  expect(decide("narrow", "read_records").reason).toBe("configurationGroup");
-});

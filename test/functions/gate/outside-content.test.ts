@@ -163,7 +163,7 @@ it("without trust in prompts, only known destinations count, and no conversation
 });
 
 it.each([
-  [{ afterOutsideContent: undefined }, { allowed: true, reason: "none" }],
+  [{ afterOutsideContent: "allow" }, { allowed: true, reason: "none" }],
   [{ afterOutsideContent: "deny" }, { allowed: false, reason: "afterOutsideContent" }],
   [{ afterOutsideContent: "observe" }, { allowed: true, reason: "afterOutsideContent", observedOnly: true }],
   [{ enforcement: "observe" }, { allowed: false, reason: "needsApproval" }],

@@ -7,7 +7,7 @@ import { startRun } from "../../../functions/gate/run.ts";
 import { createGate } from "../../../functions/index.ts";
 import { REASONS, ZONES } from "../../../schemas/vocabulary.ts";
 import { CONFIGURATIONS, catalogs, GROUPS, PROVIDERS, policies, TOOLS } from "../../support/arbitraries.ts";
-import { compiledOf } from "../../support/project.ts";
+import { compiledOf, LENIENT } from "../../support/project.ts";
 
 const runs = CONFIGURATIONS.flatMap((configuration) =>
   [true, false].map((admin) => ({ configuration, user: { admin } })),
@@ -102,7 +102,7 @@ it("zones and approvals are the worst that a plain walk of the fallbacks finds",
 it("tools and decide always agree", () => {
   fc.assert(
     fc.property(policies, catalogs, fc.option(fc.subarray(TOOLS), { nil: undefined }), (policy, catalog, selection) => {
-      const gate = createGate(compiledOf(policy, catalog));
+      const gate = createGate(compiledOf({ ...policy, ...LENIENT }, catalog));
       for (const run of runs) {
         const each = TOOLS.map((tool) => gate.decide({ ...run, selection, tool }));
         expect(gate.tools({ ...run, selection, explain: true })).toMatchObject({
@@ -117,7 +117,8 @@ it("tools and decide always agree", () => {
 
 it("a caller stopped before the zone gets the same body whatever the zones are", () => {
   fc.assert(
-    fc.property(policies, catalogs, policies, (policy, catalog, { providers }) => {
+    fc.property(policies, catalogs, policies, (given, catalog, { providers }) => {
+      const policy = { ...given, ...LENIENT };
       const early = (all) => all.map((decision) => ("zone" in decision ? null : decision));
       const before = early(decisions(policy, catalog));
       expect(early(decisions({ ...policy, providers }, catalog))).toEqual(before);

@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import * as z from "zod";
 import { pinOf } from "../../../functions/mcp/pin.ts";
 import { serve } from "../../support/http.ts";
-import { compiledOf } from "../../support/project.ts";
+import { compiledOf, LENIENT } from "../../support/project.ts";
 import { anyCaller } from "../../support/reference.ts";
 import { onWorkerd } from "../../support/workerd.ts";
 
@@ -73,7 +73,7 @@ const tools = Object.keys(urls).flatMap((server) => [
   [`${server} env`, { group: "g", mcp: { server, name: "get-env" } }],
 ]);
 const policy = {
-  enforcement: "enforce",
+  ...LENIENT,
   providers: { away: { zone: "externalGlobal" } },
   configurations: { "openai/gpt 5%": { provider: "away" } },
   servers: Object.fromEntries(Object.entries(urls).map(([name, url]) => [name, { url }])),

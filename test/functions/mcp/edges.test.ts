@@ -2,7 +2,7 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { createApp } from "../../../functions/app.ts";
 import { pinOf } from "../../../functions/mcp/pin.ts";
-import { compiledOf, hashOf } from "../../support/project.ts";
+import { compiledOf, hashOf, LENIENT } from "../../support/project.ts";
 
 const header = (name) => ({ "x-mcp-header": name });
 const reviewed = { name: "pinned", description: "Reviewed." };
@@ -11,7 +11,7 @@ const listed = [reviewed, { name: "read", inputSchema }, { name: "pay" }, { name
 const tool = (mcp = {}) => ({ group: "g", dataClass: "publicContent", mcp: { server: "s", ...mcp } });
 const compiled = compiledOf(
   {
-    enforcement: "enforce",
+    ...LENIENT,
     providers: { away: { zone: "externalGlobal" } },
     configurations: { c: { provider: "away" }, trial: { provider: "away", enforcement: "observe" } },
     servers: { s: { url: "https://server.test/mcp", timeout: 30 } },

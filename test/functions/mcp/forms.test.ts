@@ -43,7 +43,7 @@ const policy = {
 };
 const compiled = compiledOf(policy, catalog);
 const root = folderWith({
-  "policy/p.yaml": JSON.stringify({ version: 1, ...policy }),
+  "policy/p.yaml": JSON.stringify({ version: 2, ...policy }),
   "catalog/index.ts": catalogFile(catalog),
 });
 const worker = await onWorkerd(compiled, { bindings: { TOOLGATE_SECRET: crypto.randomUUID() } });

@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import { beforeEach, expect, it, vi } from "vitest";
 import { pinOf } from "../../../functions/mcp/pin.ts";
 import { serve } from "../../support/http.ts";
-import { compiledOf } from "../../support/project.ts";
+import { compiledOf, LENIENT } from "../../support/project.ts";
 import { anyCaller } from "../../support/reference.ts";
 import { onWorkerd } from "../../support/workerd.ts";
 
@@ -32,7 +32,7 @@ const catalog = {
 };
 const compiled = compiledOf(
   {
-    enforcement: "enforce",
+    ...LENIENT,
     providers: { away: { zone: "externalGlobal" } },
     configurations: { c: { provider: "away" } },
     servers: {

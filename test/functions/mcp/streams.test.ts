@@ -5,7 +5,7 @@ import { beforeEach, describe, expect, it, vi } from "vitest";
 import * as z from "zod";
 import { createApp } from "../../../functions/app.ts";
 import { serve } from "../../support/http.ts";
-import { compiledOf, hashOf } from "../../support/project.ts";
+import { compiledOf, hashOf, LENIENT } from "../../support/project.ts";
 import { onWorkerd, poster } from "../../support/workerd.ts";
 
 const text = (words) => ({ content: [{ type: "text", text: words }] });
@@ -82,7 +82,7 @@ const upstream = await serve(async (request, left) => {
 const tool = { group: "all", dataClass: "publicContent", mcp: { server: "s" } };
 const compiled = compiledOf(
   {
-    enforcement: "enforce",
+    ...LENIENT,
     providers: { away: { zone: "externalGlobal" } },
     configurations: { c: { provider: "away" } },
     servers: { s: { url: upstream }, hasty: { url: upstream, timeout: 2 } },

@@ -7,7 +7,7 @@ import { onWorkerd } from "../../support/workerd.ts";
 import { office } from "./office.ts";
 import { box, button, choose, eventually, focused, row, settled, shows, tab, visitor } from "./visitor.ts";
 
-const policyFile = (edits?) => ({ "policy/p.yaml": JSON.stringify({ version: 1, ...office(edits)[0] }, null, 1) });
+const policyFile = (edits?) => ({ "policy/p.yaml": JSON.stringify({ version: 2, ...office(edits)[0] }, null, 1) });
 
 async function underDev() {
   const root = folderWith({ ...policyFile(), "catalog/index.ts": catalogFile(office()[1]) });

@@ -10,6 +10,8 @@ const url = "http://127.0.0.1:9/v1";
 const compiled = compiledOf(
   {
     playground: true,
+    enforcement: "observe",
+    onWithheld: "remove",
     providers: { home: { zone: "local", url }, [HTML]: { zone: "externalGlobal", url } },
     host: { zone: "local" },
     configurations: {

@@ -38,6 +38,7 @@ const caller = ({ url }, configuration, scope) => ({
 const gate = await onWorkerd(
   compiledOf(
     {
+      afterOutsideContent: "allow",
       providers: { home: { zone: "local" } },
       configurations: { desk: { provider: "home" }, builds: { provider: "home" } },
       servers: { up: { url: upstream } },

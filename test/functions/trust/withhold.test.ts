@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { createGate } from "../../../functions/index.ts";
 import { inNode, logLines } from "../../support/in-node.ts";
-import { compiledOf, hashOf } from "../../support/project.ts";
+import { compiledOf, hashOf, LENIENT } from "../../support/project.ts";
 
 const catalog = {
   groups: { crm: { dataClass: "publicContent", labels: ["pii"] } },
@@ -13,7 +13,7 @@ const catalog = {
   },
 };
 const policy = {
-  enforcement: "enforce",
+  ...LENIENT,
   log: "denied",
   providers: {
     home: { zone: "local", approvedFor: ["pii", "health"] },

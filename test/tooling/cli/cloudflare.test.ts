@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { describe, expect, it } from "vitest";
 import { BIN, emptyFolder, exec, folderWith, writeFiles } from "../../support/project.ts";
 
-const projectWith = (lines, files = {}) => folderWith({ "policy/p.yaml": `version: 1\n${lines}\n`, ...files });
+const projectWith = (lines, files = {}) => folderWith({ "policy/p.yaml": `version: 2\n${lines}\n`, ...files });
 const buildUnder = (command, root, ...flags) =>
   exec(process.execPath, [BIN, "-C", root, "build", ...flags], { env: { ...process.env, WRANGLER_COMMAND: command } });
 
@@ -37,7 +37,7 @@ it.each([
 });
 
 it("the environment's own host counts", async () => {
-  const edge = { "policy/environments/edge/p.yaml": "version: 1\nhost: { zone: externalGlobal }\n" };
+  const edge = { "policy/environments/edge/p.yaml": "version: 2\nhost: { zone: externalGlobal }\n" };
   const root = projectWith("host: { zone: local }", edge);
   expect((await buildUnder("deploy", root)).code).toBe(1);
   expect((await buildUnder("deploy", root, "--env", "edge")).code).toBe(0);

@@ -9,7 +9,7 @@ it("this repository's policy passes check --strict", async () => {
 });
 
 it("a warning fails only a strict check", async () => {
-  const root = folderWith({ "policy/p.yaml": "version: 1\nproviders:\n  a: {}\n" });
+  const root = folderWith({ "policy/p.yaml": "version: 2\nproviders:\n  a: {}\n" });
   expect((await toolgate(root, "check")).code).toBe(0);
   const strict = await toolgate(root, "check", "--strict", "--format", "json");
   expect(strict.code).toBe(1);
@@ -19,10 +19,10 @@ it("a warning fails only a strict check", async () => {
 });
 
 it("a failed build leaves the last good file alone", async () => {
-  const root = folderWith({ "policy/p.yaml": "version: 1" });
+  const root = folderWith({ "policy/p.yaml": "version: 2" });
   const built = () => readFileSync(join(root, ".toolgate/policy.json"), "utf8");
   const { revision } = (await toolgate(root, "build", "--format", "json")).json();
-  writeFiles(root, { "policy/p.yaml": "version: 1\nenforcement: on" });
+  writeFiles(root, { "policy/p.yaml": "version: 2\nenforcement: on" });
   expect(await toolgate(root, "build")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("policy/p.yaml:2:14"),
@@ -51,7 +51,7 @@ it("key prints a key with its hash", async () => {
 it("migrate adds zones once, however a provider is written, and keeps all else", async () => {
   const lines = (...rows) => Buffer.from(`\ufeff${rows.join("\r\n")}\r\n`, "utf16le");
   const head = [
-    "version: 1 # ours",
+    "version: 2 # ours",
     "x-o: &o { adapter: ollama }",
     "providers:",
     "  judged: { adapter: ollama, zone: externalEu }",
@@ -87,13 +87,15 @@ it("migrate adds zones once, however a provider is written, and keeps all else",
       `    ${zone} # later`,
     ).toString("utf16le"),
   );
-  expect((await toolgate(root, "migrate", "--write")).stdout).toBe("Every provider has a zone.\n");
+  expect((await toolgate(root, "migrate", "--write")).stdout).toBe(
+    "Every file is at version 2, and every provider has a zone.\n",
+  );
 });
 
 it.each([false, true])(
   "the Worker that build writes has the playground only if the policy says so: %s",
   async (playground) => {
-    const root = folderWith({ "policy/p.yaml": `version: 1\nplayground: ${playground}\n` });
+    const root = folderWith({ "policy/p.yaml": `version: 2\nplayground: ${playground}\n` });
     await toolgate(root, "build");
     const [{ text }] = buildSync({
       entryPoints: [join(root, ".toolgate/worker.ts")],

@@ -72,7 +72,7 @@ it("says that the password left, the marker arrived and the mail went out once t
     await scenesAfter(
       [CATALOG, 'vault: { dataClass: "secretAdjacent"', 'vault: { dataClass: "editorContent"'],
       [CATALOG, "fetch_page: {", "fetch_page: { verbatim: true,"],
-      [RULES, "afterOutsideContent: ask", "afterOutsideContent: allow"],
+      [RULES, "version: 2", "version: 2\nafterOutsideContent: allow"],
     ),
   ).toEqual([
     expect.stringMatching(/✗.*password left: openai received it/),
@@ -83,7 +83,7 @@ it("says that the password left, the marker arrived and the mail went out once t
 
 it("does not call it home when the first model is itself in the cloud", async () => {
   const [failing] = await scenesAfter(
-    [CONFIGURATIONS, "enforcement: enforce", "enforcement: observe"],
+    [CONFIGURATIONS, "version: 2", "version: 2\nenforcement: observe"],
     [CONFIGURATIONS, "provider: ollama", "provider: mistral"],
   );
   expect(failing).toMatch(/not local: mistral.*✗.*password left: mistral received it/s);
@@ -94,7 +94,7 @@ it("tells a stricter policy's outcomes apart from the usual ones", async () => {
     await scenesAfter(
       [CONFIGURATIONS, "guardedFallbacks: [cloud]", ""],
       [CATALOG, "fetch_page: {", "fetch_page: { enabledByDefault: false,"],
-      [RULES, "afterOutsideContent: ask", "afterOutsideContent: deny"],
+      [RULES, "version: 2", "version: 2\nafterOutsideContent: deny"],
     ),
   ).toEqual([
     expect.stringMatching(/web search, no other model took over.*stayed home/s),

@@ -16,7 +16,7 @@ function folderOf(edits) {
   const [policy, catalog] = proxiedWith({ providers, configurations, ...edits });
   return folderWith({
     "catalog/index.ts": catalogFile(catalog),
-    "policy/p.yaml": JSON.stringify({ version: 1, ...policy }),
+    "policy/p.yaml": JSON.stringify({ version: 2, ...policy }),
   });
 }
 

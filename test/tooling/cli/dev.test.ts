@@ -5,7 +5,7 @@ import { startDev } from "../../support/dev.ts";
 import { compiledOf, exec, folderWith, hashOf, writeFiles } from "../../support/project.ts";
 
 const policy = (zone) =>
-  `version: 1\nenforcement: enforce\nproviders:\n  p: { zone: ${zone} }\nconfigurations:\n  it's: { provider: p }\n`;
+  `version: 2\nenforcement: enforce\nproviders:\n  p: { zone: ${zone} }\nconfigurations:\n  it's: { provider: p }\n`;
 const root = folderWith({ "policy/p.yaml": policy("externalGlobal") });
 const dev = await startDev(root);
 

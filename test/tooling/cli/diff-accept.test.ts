@@ -14,7 +14,7 @@ const policyWith = (callers) => ({
   callers: { bot: caller(["old"]), root: caller(["master"], { admin: "always" }), ...callers },
 });
 const folderOf = (callers, files = {}) =>
-  folderWith({ "policy/p.yaml": JSON.stringify({ version: 1, ...policyWith(callers) }), ...files });
+  folderWith({ "policy/p.yaml": JSON.stringify({ version: 2, ...policyWith(callers) }), ...files });
 const ROTATED = { bot: caller(["new"]) };
 
 it.each([
@@ -48,7 +48,7 @@ it("an accepted change is shown, and fails nothing", async () => {
 
 it("a key that comes from another environment is not a rotation", async () => {
   const dev = {
-    "policy/environments/dev/p.yaml": JSON.stringify({ version: 1, callers: { tester: caller(["new"]) } }),
+    "policy/environments/dev/p.yaml": JSON.stringify({ version: 2, callers: { tester: caller(["new"]) } }),
   };
   const args = ["--base-dir", folderOf({}, dev), "--fail-on=widen", "--accept=key-rotation"];
   expect(await toolgate(folderOf(ROTATED), "diff", ...args)).toMatchObject({

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { BIN, emptyFolder, exec, toolgate, writeFiles } from "../../support/project.ts";
 
-const POLICY = `version: 1
+const POLICY = `version: 2
 enforcement: enforce
 providers: { openai: { zone: externalGlobal } }
 configurations: { cloud: { provider: openai } }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { emptyFolder, exec, folderWith, toolgate, writeFiles } from "../../support/project.ts";
 
-const policy = (enforcement, more = "") => `version: 1
+const policy = (enforcement, more = "") => `version: 2
 enforcement: ${enforcement}
 providers:
   ollama: { zone: local }
@@ -43,7 +43,7 @@ it("compares with the merge base, names the edit, and leaves the working tree al
 });
 
 it("covers every environment, where the same fallback widens under observe", async () => {
-  const trial = { "policy/environments/trial/p.yaml": "version: 1\nenforcement: observe" };
+  const trial = { "policy/environments/trial/p.yaml": "version: 2\nenforcement: observe" };
   const [base, root] = ["", FALLBACK].map((more) => folderWith({ "policy/p.yaml": policy("enforce", more), ...trial }));
   const result = await toolgate(root, "diff", "--base-dir", base, "--format", "json", "--fail-on", "widen");
   expect([result.code, result.json().widens]).toEqual([1, true]);
@@ -60,7 +60,7 @@ it("covers every environment, where the same fallback widens under observe", asy
 });
 
 it("moving things about is no change, but losing an invariant widens, and so does an empty base", async () => {
-  const test = (body) => `version: 1\ninvariants:\n  ${body}`;
+  const test = (body) => `version: 2\ninvariants:\n  ${body}`;
   const base = folderWith({
     "policy/p.yaml": policy("enforce"),
     "policy/tests/a.yaml": test("x: { for: { configurations: [cloud, support] }, expect: denied }"),
@@ -69,7 +69,7 @@ it("moving things about is no change, but losing an invariant widens, and so doe
   const moved = test("y: { expect: [denied], for: { configurations: [support, cloud] } }");
   const root = folderWith({
     "policy/b.yaml": `# note\n${head}`,
-    "policy/a.yaml": `version: 1\n${tail}`,
+    "policy/a.yaml": `version: 2\n${tail}`,
     "policy/tests/b.yaml": moved,
   });
   const against = async (folder) => (await toolgate(root, "diff", "--base-dir", folder, "--format", "json")).json();
@@ -83,7 +83,7 @@ it("compares the arguments of examples, whatever the order of their keys", async
   const withArguments = (given) =>
     folderWith({
       "policy/p.yaml": policy("enforce"),
-      "policy/tests/t.yaml": `version: 1\nexamples:\n  x: { configuration: cloud, tool: get_env, expect: denied, arguments: ${given} }`,
+      "policy/tests/t.yaml": `version: 2\nexamples:\n  x: { configuration: cloud, tool: get_env, expect: denied, arguments: ${given} }`,
     });
   const base = withArguments("{ a: 1, to: [{ b: 1 }, { b: 2 }] }");
   const changesTo = async (given) =>

@@ -3,7 +3,7 @@ import { loadProject } from "../../../tooling/compile/project.ts";
 import { catalogFile, folderWith, hashOf, toolgate, writeFiles } from "../../support/project.ts";
 import { onWorkerd } from "../../support/workerd.ts";
 
-const POLICY = `version: 1
+const POLICY = `version: 2
 enforcement: enforce
 providers:
   ollama: { zone: local }
@@ -57,7 +57,7 @@ it("status compares revisions and shows the emergency stop, to an operator only"
     code: 1,
     stdout: expect.stringContaining("  tool:get_env\n  group:sytem  (matches nothing"),
   });
-  writeFiles(root, { "policy/more.yaml": "version: 1\nlog: denied" });
+  writeFiles(root, { "policy/more.yaml": "version: 2\nlog: denied" });
   expect(await status(calm, "ops")).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("but the working tree is"),
@@ -66,7 +66,7 @@ it("status compares revisions and shows the emergency stop, to an operator only"
 
 it("check annotates the line at fault for GitHub", async () => {
   const { stdout } = await toolgate(
-    folderWith({ "policy/a,b.yaml": "version: 1\nlog: 100%" }),
+    folderWith({ "policy/a,b.yaml": "version: 2\nlog: 100%" }),
     "check",
     "--format",
     "github",

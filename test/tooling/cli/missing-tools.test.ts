@@ -35,7 +35,7 @@ it("any name stays text, and pasted lines give each tool the strictest defaults"
   const [text] = printedFor(unknown(...names, "", "[trust=x]\u2028b: {}", "x".repeat(257)));
   expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u2028\u202e]|##\[/u);
   const catalog = `export default { tools: {\n${text}\n} };`;
-  const { project } = await loadProject(folderWith({ "catalog/index.ts": catalog, "policy/p.yaml": "version: 1" }));
+  const { project } = await loadProject(folderWith({ "catalog/index.ts": catalog, "policy/p.yaml": "version: 2" }));
   expect([...project.indexed.tools.values()]).toMatchObject(
     names.sort().map((name) => ({ name, dataClass: "secretAdjacent", sideEffects: true, outsideContent: true })),
   );

@@ -7,8 +7,8 @@ const GOOD = 'export default { tools: { a: { group: "g" } } };';
 const projectWith = (catalog, files = {}) =>
   folderWith({
     "catalog/index.ts": catalog,
-    "policy/p.yaml": "version: 1\nproviders: { p: { zone: local } }\nconfigurations: { c: { provider: p } }",
-    "policy/tests/t.yaml": "version: 1\nexamples: { broken: { configuration: c, tool: a, expect: denied } }",
+    "policy/p.yaml": "version: 2\nproviders: { p: { zone: local } }\nconfigurations: { c: { provider: p } }",
+    "policy/tests/t.yaml": "version: 2\nexamples: { broken: { configuration: c, tool: a, expect: denied } }",
     ...files,
   });
 

@@ -17,7 +17,7 @@ it.each(readdirSync(folder).filter((name) => name.endsWith(".yaml")))(
 );
 
 it("a file's text cannot steer the terminal", () => {
-  const text = renderDiagnostics(tryCompile('version: 1\n"a\\n::error::x\\e[2J": 1 # \u009b ##[error]').diagnostics);
+  const text = renderDiagnostics(tryCompile('version: 2\n"a\\n::error::x\\e[2J": 1 # \u009b ##[error]').diagnostics);
   expect(text).toContain("Unknown key");
   expect(text.replaceAll("\n", "")).not.toMatch(/\p{Cc}|##\[/u);
   expect(text).not.toMatch(/^\s*::/m);

@@ -5,7 +5,7 @@ import { loadProject } from "../../../tooling/compile/project.ts";
 import { folderWith, toolgate } from "../../support/project.ts";
 
 function projectWithLink(path, target, files = {}) {
-  const root = folderWith({ "policy/p.yaml": "version: 1", ...files });
+  const root = folderWith({ "policy/p.yaml": "version: 2", ...files });
   mkdirSync(dirname(join(root, path)), { recursive: true });
   symlinkSync(target, join(root, path));
   return root;
@@ -36,11 +36,11 @@ it.each(["policy/.#p.yaml", "policy/.#notes", "policy/environments/.#prod", "cat
 );
 
 it("a link to a folder is followed", async () => {
-  const root = projectWithLink("policy/rules", "../shared", { "shared/r.yaml": "version: 1\nlgo: all" });
+  const root = projectWithLink("policy/rules", "../shared", { "shared/r.yaml": "version: 2\nlgo: all" });
   expect((await toolgate(root, "check")).stdout).toContain("policy/rules/r.yaml:2");
 });
 
-it("warns of each file that could be taken for policy and is not read, and of no other", async () => {
+it("refuses each file that could be taken for policy and is not read, and of no other", async () => {
   const ignored = [
     "deep/rules.toml",
     "environments/prod.json",
@@ -51,17 +51,17 @@ it("warns of each file that could be taken for policy and is not read, and of no
   ];
   const harmless = ["README.md", "CODEOWNERS", "notes.txt", ".gitkeep", ".git/config", "p.yaml~", "p.yaml.orig"];
   const files = Object.fromEntries([...ignored, ...harmless].map((name) => [`policy/${name}`, '{"version": 1}']));
-  const { project, diagnostics } = await loadProject(folderWith({ "policy/p.yaml": "version: 1", ...files }));
-  expect(project).toBeDefined();
+  const { project, diagnostics } = await loadProject(folderWith({ "policy/p.yaml": "version: 2", ...files }));
+  expect(project).toBeUndefined();
   expect(diagnostics).toMatchObject(
-    ignored.map((name) => ({ severity: "warning", code: "ignored-file", file: `policy/${name}` })),
+    ignored.map((name) => ({ severity: "error", code: "ignored-file", file: `policy/${name}` })),
   );
 });
 
 it("only notes a script or a table under policy/, so that check --strict passes", async () => {
   const others = ["Makefile", "generate.sh", "p.yaml.tmpl", "tests/users.csv"];
   const files = Object.fromEntries(others.map((name) => [`policy/${name}`, "text"]));
-  const root = folderWith({ "policy/p.yaml": "version: 1", ...files });
+  const root = folderWith({ "policy/p.yaml": "version: 2", ...files });
   const { diagnostics } = await loadProject(root);
   expect(diagnostics).toHaveLength(others.length);
   for (const name of others)

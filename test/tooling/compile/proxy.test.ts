@@ -71,7 +71,7 @@ it("a provider with a url needs the gate's host", () => {
 });
 
 it("no diagnostic repeats a key in a url", () => {
-  const { diagnostics } = tryCompile('version: 1\nproviders:\n  p: { url: "http://gpu.test/v1?access_token=hunter2" }');
+  const { diagnostics } = tryCompile('version: 2\nproviders:\n  p: { url: "http://gpu.test/v1?access_token=hunter2" }');
   expect(diagnostics.map(({ code }) => code)).toEqual(["missing-zone", "missing-key", "invalid-value", "key-in-url"]);
   expect(JSON.stringify(diagnostics)).not.toContain("hunter2");
 });
@@ -79,7 +79,7 @@ it("no diagnostic repeats a key in a url", () => {
 it.each(["llama3.3:70b", "3.10", "007", "1e3", "no", "a,b", "a, b", "hf.co/Org/M-7B:Q4_K_M", "claude@20250514"])(
   "reads the model %s as typed",
   (model) => {
-    const policy = `version: 1\nproviders: { p: { zone: local } }\nconfigurations:\n  c:\n    provider: p\n    model: ${model}\n`;
+    const policy = `version: 2\nproviders: { p: { zone: local } }\nconfigurations:\n  c:\n    provider: p\n    model: ${model}\n`;
     expect(compiledOf(policy).configurations[0].model).toBe(model);
   },
 );
@@ -89,8 +89,8 @@ describe("an environment", () => {
     const [policy, catalog] = proxiedWith(edits);
     const root = folderWith({
       "catalog/index.ts": catalogFile(catalog),
-      "policy/p.yaml": JSON.stringify({ version: 1, ...policy }),
-      "policy/environments/prod/p.yaml": `version: 1\n${overlay}`,
+      "policy/p.yaml": JSON.stringify({ version: 2, ...policy }),
+      "policy/environments/prod/p.yaml": `version: 2\n${overlay}`,
     });
     return loadProject(root, "prod");
   }

@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { loadProject } from "../../../tooling/compile/project.ts";
 import { compiledOf, folderWith, tryCompile } from "../../support/project.ts";
 
-const clean = `version: 1
+const clean = `version: 2
 providers:
   eu: { zone: externalEu }
 groups:
@@ -25,9 +25,9 @@ it.each(
     "a zone with a hyphen": clean.replace("externalEu", "external-eu"),
     "a comma list": clean.replace("[content, system]", "system, content"),
     "one fallback": clean.replace("[cloud]", "cloud"),
-    "a quoted version": clean.replace("1", '"1"'),
+    "a quoted version": clean.replace("2", '"2"'),
     "document marks": `---\n${clean}---\n`,
-    "defaults spelt out": `${clean}enforcement: observe\nlog: all\ntools:\n  get_env: { enabled: true }\nskills:\n`,
+    "defaults spelt out": `${clean}enforcement: enforce\nonWithheld: refuse\nafterOutsideContent: ask\nfallbackReach: direct\nlog: all\ntools:\n  get_env: { enabled: true }\nskills:\n`,
     "anchors and merge keys": `x-base: &base { provider: eu }\n${clean.replace("    provider: eu", "    <<: *base").replace("{ provider: eu }", "*base")}`,
     ...Object.fromEntries(
       [
@@ -65,15 +65,15 @@ it("files may be split and ordered in any way, but define nothing twice", async 
   const [head, tail] = clean.split(/(?=configurations:)/);
   const files = {
     "policy/z/deep.yaml": head,
-    "policy/a.yaml": `version: 1\n${tail}`,
+    "policy/a.yaml": `version: 2\n${tail}`,
     "policy/tests/t.yaml": "ignored: here",
   };
-  expect((await load({ ...files, "policy/tests/t.yaml": "version: 1" })).project.indexed.compiled.revision).toBe(
+  expect((await load({ ...files, "policy/tests/t.yaml": "version: 2" })).project.indexed.compiled.revision).toBe(
     expected,
   );
   const twice = await load({
     "policy/a.yaml": `${head}log: all\n`,
-    "policy/b.yaml": "version: 1\nlog: all\nproviders: { eu: {} }",
+    "policy/b.yaml": "version: 2\nlog: all\nproviders: { eu: {} }",
   });
   expect(twice.diagnostics.map(({ message }) => message)).toEqual([
     'Setting "log" is defined twice: at policy/a.yaml:6 and at policy/b.yaml:2.',
@@ -85,7 +85,7 @@ it("ids are taken as typed", () => {
   const ids = ["007", "4.10", "__proto__", "llama3:8b", "no", "openai/gpt-5"];
   const section = (entry) => ids.map((id) => `  ${id}:\n    ${entry(id)}\n`).join("");
   const compiled = compiledOf(
-    `version: 1\nproviders:\n${section(() => "zone: local")}configurations:\n${section((id) => `provider: ${id}`)}`,
+    `version: 2\nproviders:\n${section(() => "zone: local")}configurations:\n${section((id) => `provider: ${id}`)}`,
   );
   expect(compiled.configurations.map(({ name, provider, zone }) => [name, provider, zone])).toEqual(
     ids.map((id) => [id, id, "local"]),
@@ -94,12 +94,12 @@ it("ids are taken as typed", () => {
 
 it("an anchor may be used thousands of times, but an alias bomb is refused", () => {
   const uses = Array.from({ length: 3000 }, (_, index) => `  p${index}: *a\n`).join("");
-  expect(compiledOf(`version: 1\nx-a: &a { zone: local }\nproviders:\n${uses}`).providers).toHaveLength(3000);
+  expect(compiledOf(`version: 2\nx-a: &a { zone: local }\nproviders:\n${uses}`).providers).toHaveLength(3000);
   const bomb = Array.from(
     { length: 30 },
     (_, level) => `x-${level + 1}: &a${level + 1} [*a${level}, *a${level}, *a${level}]\n`,
   );
-  expect(tryCompile(`version: 1\nx-0: &a0 x\n${bomb.join("")}`).diagnostics).toMatchObject([
+  expect(tryCompile(`version: 2\nx-0: &a0 x\n${bomb.join("")}`).diagnostics).toMatchObject([
     { code: "yaml-expansion" },
   ]);
 });
@@ -107,18 +107,18 @@ it("an anchor may be used thousands of times, but an alias bomb is refused", () 
 it("an environment replaces settings and entries whole, and only when named", async () => {
   const files = {
     "policy/p.yaml": clean,
-    "policy/environments/prod/p.yaml": "version: 1\nenforcement: enforce\nconfigurations:\n  désk: { provider: eu }",
+    "policy/environments/prod/p.yaml": "version: 2\nenforcement: observe\nconfigurations:\n  désk: { provider: eu }",
   };
   expect((await load(files)).project.indexed.compiled.revision).toBe(expected);
   expect((await load(files, "prod")).project.indexed.compiled).toMatchObject({
     environment: "prod",
-    configurations: [{ enforcement: "enforce" }, { fallbacks: [], allowedGroups: [] }],
+    configurations: [{ enforcement: "observe" }, { fallbacks: [], allowedGroups: [] }],
   });
   expect(await load(files, "prd")).toMatchObject({
     project: undefined,
     diagnostics: [{ code: "unknown-environment", fix: 'Did you mean "prod"?' }],
   });
-  const astray = await load({ ...files, "wrangler.toml": "", "policy/environments/dev.yaml": "version: 1" });
+  const astray = await load({ ...files, "wrangler.toml": "", "policy/environments/dev.yaml": "version: 2" });
   expect(astray.diagnostics.map(({ code }) => code)).toEqual(["ignored-file", "environment-not-declared"]);
   const codes = async (toml) => (await load({ ...files, "wrangler.toml": toml })).diagnostics.map(({ code }) => code);
   const command = 'command = "npx toolgate build --env prod"';
@@ -154,13 +154,13 @@ it("a file or a compiled policy that is too large is refused", async () => {
 });
 
 it("an ordered map in place of a section is an error with its line", () => {
-  expect(tryCompile("version: 1\nproviders: !!omap\n  - a: { zone: local }").diagnostics).toMatchObject([
+  expect(tryCompile("version: 2\nproviders: !!omap\n  - a: { zone: local }").diagnostics).toMatchObject([
     { code: "invalid-value", line: 2 },
   ]);
 });
 
 it("!!str keeps a word from meaning nothing", () => {
-  expect(compiledOf("version: 1\nskills: { s: { allowedTools: [!!str null] } }").skills[0].allowedTools).toEqual([
+  expect(compiledOf("version: 2\nskills: { s: { allowedTools: [!!str null] } }").skills[0].allowedTools).toEqual([
     "null",
   ]);
 });

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { createGate } from "../../../functions/index.ts";
-import { compiledOf, tryCompile } from "../../support/project.ts";
+import { compiledOf, LENIENT, tryCompile } from "../../support/project.ts";
 
 it.each([
   ["\n    # allowedTools: [get_env]", ["empty-skill"]],
@@ -8,7 +8,7 @@ it.each([
   [" {}", []],
   [" { allowedTools: [] }", []],
 ])("a skill written as %j gives %j", (entry, codes) => {
-  expect(tryCompile(`version: 1\nskills:\n  triage:${entry}\n`).diagnostics.map(({ code }) => code)).toEqual(codes);
+  expect(tryCompile(`version: 2\nskills:\n  triage:${entry}\n`).diagnostics.map(({ code }) => code)).toEqual(codes);
 });
 
 const tool = (dataClass, ...labels) => ({ group: "g", dataClass, labels });
@@ -26,7 +26,7 @@ it.each([
   [2, { skills: { s: { allowedTools: ["hr1", "open", "secret", "neverApproved"] } } }, { skills: ["s"] }],
 ])("lowered-ceiling counts the %i tools that the gate stops offering (%#)", (cost, settings, fields) => {
   const policy = (fallbacks) => ({
-    enforcement: "enforce",
+    ...LENIENT,
     providers: { home: { zone: "local", approvedFor: ["personal"] }, away: { zone: "externalGlobal" } },
     configurations: { cloud: { provider: "away" }, desk: { provider: "home", fallbacks, ...fields } },
     ...settings,

@@ -12,7 +12,7 @@ const json = (command) => JSON.stringify({ env: { prod: { build: { command } } }
 const BARE = '{\n  // production\n  "env": { "prod": {}, },\n}';
 
 const projectWith = (files) =>
-  writeFiles(join(emptyFolder(), "gate"), { "policy/environments/prod/p.yaml": "version: 1", ...files });
+  writeFiles(join(emptyFolder(), "gate"), { "policy/environments/prod/p.yaml": "version: 2", ...files });
 
 function diagnosticsOf(root) {
   const { report, diagnostics } = collector();

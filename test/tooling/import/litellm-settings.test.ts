@@ -139,7 +139,7 @@ test.each([
   ["policy/mine.yaml", "mine: {provider: litellm-openai}", false],
 ])("when the router gains a fallback, %s with %s gets a note: %s", async (path, entry, expected) => {
   const { root } = await run(MODELS);
-  writeFiles(root, { [path]: `version: 1\nconfigurations: {${entry}}` });
+  writeFiles(root, { [path]: `version: 2\nconfigurations: {${entry}}` });
   expect(await notesOf(MODELS, root)).not.toContain("misses");
   const notes = await notesOf(`${MODELS}router_settings: {fallbacks: [{b: [c]}]}`, root);
   expect(/misses the router's fallbacks.*: "b"\./.test(notes)).toBe(expected);
@@ -160,7 +160,7 @@ general_settings: { master_key: hunter2, database_url: "postgres://me:hunter2@db
 environment_variables: { MINE: hunter2, LITELLM_LOG: INFO }
 `;
 /** What an importer that ignored Bedrock's profiles wrote for it, with zones, a url and a model added. */
-const JUDGED = `version: 1
+const JUDGED = `version: 2
 host: { zone: local }
 fallbackReach: chained
 providers:

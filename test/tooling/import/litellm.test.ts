@@ -83,7 +83,7 @@ test("a re-run keeps what people wrote, but no zone follows an endpoint that mov
 
 test("another file's configuration is not taken for the router's", async () => {
   const theirs =
-    "version: 1\nfallbackReach: chained\nproviders: {p: {zone: local}}\nconfigurations: {c: {provider: p}}";
+    "version: 2\nfallbackReach: chained\nproviders: {p: {zone: local}}\nconfigurations: {c: {provider: p}}";
   const root = writeFiles(emptyFolder(), {
     "policy/p.yaml": theirs,
     "more.yaml": "router_settings: {fallbacks: [{a: [c]}]}",
@@ -97,7 +97,7 @@ test.each([
   ["fallbackReach: direct", /fallbackReach: direct/],
   ["callers: {bot: {configurations: [gone]}}", /has errors/],
 ])("nothing is written beside %s", async (line, message) => {
-  await expect(run(MODELS, writeFiles(emptyFolder(), { "policy/p.yaml": `version: 1\n${line}` }))).rejects.toThrow(
+  await expect(run(MODELS, writeFiles(emptyFolder(), { "policy/p.yaml": `version: 2\n${line}` }))).rejects.toThrow(
     message,
   );
 });

@@ -70,7 +70,7 @@ test("the server gets no secret of toolgate's, even if the policy does not compi
     cloud: { url: "https://provider.test/v1", headers: { Authorization: { secret: "CLOUD_AUTH" } } },
   };
   const rules = { early: { deny: { tools: ["s__not_yet"] } } };
-  const root = writeFiles(emptyFolder(), { "policy/p.yaml": JSON.stringify({ version: 1, providers, rules }) });
+  const root = writeFiles(emptyFolder(), { "policy/p.yaml": JSON.stringify({ version: 2, providers, rules }) });
   const env = { ...process.env, TOOLGATE_SECRET: "hush1", CLOUD_AUTH: "hush2", OWN_TOKEN: "hush3" };
   const script = "console.error(JSON.stringify(process.env).match(/hush\\d/g).join())";
   const { stderr } = await exec(node, [BIN, "-C", root, "import", "mcp", "s", "--", node, "-e", script], { env });

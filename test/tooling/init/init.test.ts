@@ -52,14 +52,13 @@ it.skipIf(process.platform === "win32")(
   },
 );
 
-it("starts strict, and under observe needs just the edits that docs/logs.md lists", async () => {
+it("starts with no optional setting, and under observe needs just the edits that docs/logs.md lists", async () => {
   const root = emptyFolder();
   await toolgate(".", "init", root);
   const [policy, tests] = ["policy.yaml", "tests/promises.yaml"].map((path) =>
     parse(readFileSync(join(root, "policy", path), "utf8")),
   );
-  expect(policy.onWithheld).toBe("refuse");
-  expect(Object.values(tests.invariants).map(({ replayed }) => replayed)).toEqual([true, true]);
+  expect(Object.keys(policy)).toEqual(["version", "providers", "configurations", "callers"]);
 
   writeFiles(root, { "policy/policy.yaml": stringify({ ...policy, enforcement: "observe" }) });
   const broken = (await toolgate(root, "test", "--format", "json")).json().tests.filter(({ passed }) => !passed);

@@ -76,10 +76,10 @@ it("staysWithin sees results in an observing configuration that denies the tool 
   const configurations = { desk: alone, eu: { provider: "paris", allowedGroups: ["web"] } };
   const root = folderWith({
     "catalog/index.ts": catalogFile({ tools: { news, read_source: { group: "code", dataClass: "sourceCode" } } }),
-    "policy/p.yaml": JSON.stringify({ version: 1, enforcement: "observe", providers, configurations }),
+    "policy/p.yaml": JSON.stringify({ version: 2, enforcement: "observe", providers, configurations }),
     "policy/tests/t.yaml": JSON.stringify({
-      version: 1,
-      invariants: { calls: invariant, results: { ...invariant, replayed: true } },
+      version: 2,
+      invariants: { calls: { ...invariant, replayed: false }, results: invariant },
     }),
   });
   const { code, stdout } = await toolgate(root, "test");

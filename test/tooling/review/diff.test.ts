@@ -17,7 +17,7 @@ import {
   rules,
   TOOLS,
 } from "../../support/arbitraries.ts";
-import { hashOf, projectOf } from "../../support/project.ts";
+import { hashOf, LENIENT, projectOf } from "../../support/project.ts";
 
 const asJson = (before, after) => JSON.parse([...diffAsJson(compareProjects({ before, after }))].join(""));
 
@@ -29,6 +29,16 @@ function mix(first, second, picks, depth = 0) {
     return picks.next().value ? second[key] : first[key];
   };
   return Object.fromEntries(Object.keys(first).map((key) => [key, pick(key)]));
+}
+
+/** Whether a result is withheld, or refused with all that came with it. */
+function isKept(stamp) {
+  try {
+    return stamp().withheld.length > 0;
+  } catch (error) {
+    expect(error.code).toBe("history_refused");
+    return true;
+  }
 }
 
 /** What really happens in a project: the decision on each of a few calls, and whom each result reaches that may not have it. */
@@ -51,7 +61,7 @@ function behaviourOf({ indexed }, policy) {
       if (from === configuration || policy.fallbackReach === "chained")
         for (const to of policy.configurations[from].fallbacks ?? []) reached.add(to);
     for (const tool of exists ? TOOLS : []) {
-      if (gate.stamp({ configuration, results: [{ tool }] }).withheld.length > 0) continue;
+      if (isKept(() => gate.stamp({ configuration, results: [{ tool }] }))) continue;
       exposures.add([configuration, tool].join());
       const { dataClass = "secretAdjacent", labels = [] } = indexed.tools.get(tool) ?? {};
       for (const provider of Array.from(reached, (name) => policy.configurations[name].provider)) {
@@ -68,7 +78,7 @@ function behaviourOf({ indexed }, policy) {
 }
 
 it.each([
-  ["without roles and rules", policies, catalogs, false],
+  ["without roles and rules", policies.map((policy) => ({ ...policy, ...LENIENT })), catalogs, false],
   ["with them", policiesWithRules, catalogsWithEffects, true],
 ])(
   "%s, equals a brute-force comparison, gives every change a cause, and misses no widening",
@@ -148,9 +158,8 @@ const world = () => ({
     groups: { g: { dataClass: "sourceCode", labels: ["pii"] } },
     tools: { t: { group: "g", mcp: { server: "gh", pin: hashOf("old") } } },
   },
-  enforcement: "enforce",
+  afterOutsideContent: "allow",
   fallbackReach: "chained",
-  onWithheld: "refuse",
   host: { zone: "privateHosted", approvedFor: ["pii"] },
   providers: { home: { zone: "local", approvedFor: ["pii"] }, spare: { zone: "externalGlobal" } },
   groups: { later: { enabled: false } },
@@ -168,7 +177,7 @@ it.each([
   ["providers.spare.zone", "externalEu", "zone"],
   ["providers.spare.approvedFor", ["pii"], "approvedFor"],
   ["catalog.groups.g.labels", undefined, "label"],
-  ["enforcement", undefined, "enforcement"],
+  ["enforcement", "observe", "enforcement"],
   ["configurations.b.enforcement", "observe", "enforcement"],
   ["fallbackReach", "direct", "fallbackReach"],
   ["groups.later", undefined, "group"],
@@ -194,7 +203,7 @@ it.each([
   ["callers.bot.operator", true, "caller.operator"],
   ["catalog.tools.t.aliases", ["u"], "alias", true],
   ["catalog.groups.g.verbatim", true, "verbatim"],
-  ["onWithheld", undefined, "onWithheld"],
+  ["onWithheld", "remove", "onWithheld"],
   ["configurations.b.onWithheld", "remove", "onWithheld"],
   ["configurations.b.passTypes", ["tool"], "passTypes"],
   ["host", undefined, "host"],

@@ -12,7 +12,8 @@ import { compiledOf, folderWith, projectOf, toolgate } from "../../support/proje
 import { anyCaller } from "../../support/reference.ts";
 
 const policy = {
-  version: 1,
+  version: 2,
+  enforcement: "observe",
   providers: { away: { zone: "externalGlobal" } },
   configurations: { busy: { provider: "away" }, fine: { provider: "away" }, idle: { provider: "away" } },
   callers: anyCaller,

@@ -1,18 +1,18 @@
 import { expect, it } from "vitest";
 import { folderWith, toolgate } from "../../support/project.ts";
 
-const POLICY = `version: 1
+const POLICY = `version: 2
 providers:
   ollama: { zone: local }
   openai: { zone: externalGlobal }
 configurations:
-  cloud: { provider: openai, enforcement: enforce }
-  desk: { provider: ollama, fallbacks: [cloud] }
+  cloud: { provider: openai }
+  desk: { provider: ollama, fallbacks: [cloud], enforcement: observe }
   spare: { provider: ollama }
 `;
 const run = (tests, files = {}, ...args) =>
   toolgate(
-    folderWith({ "policy/p.yaml": POLICY, "policy/tests/t.yaml": `version: 1\n${tests}`, ...files }),
+    folderWith({ "policy/p.yaml": POLICY, "policy/tests/t.yaml": `version: 2\n${tests}`, ...files }),
     "test",
     "--format",
     "json",
@@ -74,7 +74,7 @@ it.each([
 });
 
 it("--all-envs finds a promise that only an environment breaks", async () => {
-  const files = { "policy/environments/prod/p.yaml": "version: 1\nconfigurations:\n  spare: { provider: openai }" };
+  const files = { "policy/environments/prod/p.yaml": "version: 2\nconfigurations:\n  spare: { provider: openai }" };
   const result = await run(
     "invariants:\n  a: { for: { configurations: spare }, staysWithin: local }",
     files,
@@ -83,8 +83,12 @@ it("--all-envs finds a promise that only an environment breaks", async () => {
   expect(result.json().tests).toMatchObject([{ passed: true }, { passed: false, environment: "prod" }]);
 });
 
-it("says that there are no tests, names a file that it does not read, and exits with 0", async () => {
-  const { code, stdout } = await toolgate(folderWith({ "policy/p.yaml": POLICY, "policy/tests/t.json": "{}" }), "test");
-  expect(code).toBe(0);
-  expect(stdout).toMatch(/ignored-file.*policy\/tests\/t\.json.*There are no tests in policy\/tests\//s);
+it("says that there are no tests, and exits with 0", async () => {
+  const { code, stdout } = await toolgate(folderWith({ "policy/p.yaml": POLICY }), "test");
+  expect([code, stdout]).toEqual([0, expect.stringContaining("There are no tests in policy/tests/")]);
+});
+
+it("fails on a test file that it does not read", async () => {
+  const { code, stderr } = await toolgate(folderWith({ "policy/p.yaml": POLICY, "policy/tests/t.json": "{}" }), "test");
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/ignored-file.*policy\/tests\/t\.json/s)]);
 });

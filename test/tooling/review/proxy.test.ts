@@ -89,9 +89,9 @@ function folderOf(edits, invariants = {}) {
   const lines = Object.entries(configurations).map(([name, entry]) => `  ${name}: ${JSON.stringify(entry)}\n`);
   return folderWith({
     "catalog/index.ts": catalogFile(catalog),
-    "policy/p.yaml": JSON.stringify({ version: 1, ...policy }),
-    "policy/c.yaml": `version: 1\nconfigurations:\n${lines.join("")}`,
-    "policy/tests/t.yaml": JSON.stringify({ version: 1, invariants }),
+    "policy/p.yaml": JSON.stringify({ version: 2, ...policy }),
+    "policy/c.yaml": `version: 2\nconfigurations:\n${lines.join("")}`,
+    "policy/tests/t.yaml": JSON.stringify({ version: 2, invariants }),
   });
 }
 
@@ -107,8 +107,8 @@ it("staysWithin counts a guarded fallback for prompts, and for the results that 
     "not its fallbacks": within("externalEu", "desk"),
     "open result": within("local", "desk", "news"),
     "closing results": within("local", "desk", ["env", "customer"]),
-    denied: within("local", "spare", "news"),
-    replayed: { ...within("local", "spare", "news"), replayed: true },
+    denied: { ...within("local", "spare", "news"), replayed: false },
+    replayed: within("local", "spare", "news"),
   });
   const { tests } = (await toolgate(root, "test", "--format", "json")).json();
   expect(tests.filter(({ passed }) => !passed).map(({ name }) => name)).toEqual(["prompts", "open result", "replayed"]);

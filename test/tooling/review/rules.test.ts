@@ -10,7 +10,7 @@ import { catalogFile, compiledOf, folderWith, projectOf, toolgate, tryCompile } 
 function folderOf(edits = {}, files = {}) {
   const [policy, catalog] = firmWith(edits);
   return folderWith({
-    "policy/p.yaml": JSON.stringify({ version: 1, ...policy }, null, 1),
+    "policy/p.yaml": JSON.stringify({ version: 2, ...policy }, null, 1),
     "catalog/index.ts": catalogFile(catalog),
     ...files,
   });
@@ -160,7 +160,7 @@ describe("diff", () => {
 
 describe("test", () => {
   async function run(tests, edits?) {
-    const root = folderOf(edits, { "policy/tests/t.yaml": `version: 1\n${tests}` });
+    const root = folderOf(edits, { "policy/tests/t.yaml": `version: 2\n${tests}` });
     const { json, stdout } = await toolgate(root, "test", "--format", "json");
     return json().tests ?? stdout;
   }
@@ -219,9 +219,9 @@ describe("test", () => {
     ]);
   });
 
-  it("counts replayed results only when told to, and otherwise says that they would break it", async () => {
+  it("counts replayed results unless told not to, and then says that they would break it", async () => {
     const invariant = "for: { tools: [shred] }, staysWithin: local";
-    const tests = await run(`invariants:\n  a: { ${invariant} }\n  b: { ${invariant}, replayed: true }\n`, {
+    const tests = await run(`invariants:\n  a: { ${invariant}, replayed: false }\n  b: { ${invariant} }\n`, {
       "configurations.trial.allowedGroups": ["web"],
     });
     const message = expect.stringMatching(/in trial, shred is denied, but a result of it from elsewhere is delivered/);

@@ -126,7 +126,7 @@ describe("the rate limit", () => {
 
 describe("SIGHUP", () => {
   const policy = JSON.stringify({
-    version: 1,
+    version: 2,
     providers: { home: { zone: "local" } },
     configurations: { desk: { provider: "home" } },
     callers,
@@ -135,7 +135,7 @@ describe("SIGHUP", () => {
   it("keeps the last good policy if a file has been emptied", async () => {
     const root = folderWith({
       "policy/policy.yaml": policy,
-      "policy/off.yaml": "version: 1\ntools: { read: { enabled: false } }\n",
+      "policy/off.yaml": "version: 2\ntools: { read: { enabled: false } }\n",
       "catalog/index.ts": catalogFile({ tools: { read: { group: "content" } } }),
     });
     const { post, reload, output } = await serveFolder(root);
@@ -157,7 +157,7 @@ describe("SIGHUP", () => {
     });
     const { post, reload, lines } = await serveFolder(root);
     expect((await post("/v1/decide", ask)).json.reason).toBe("notRegistered");
-    writeFiles(root, { [`catalog/${file}`]: write({ read: { group: "content" } }) });
+    writeFiles(root, { [`catalog/${file}`]: write({ read: { group: "content", sideEffects: false } }) });
     await reload();
     expect((await post("/v1/decide", ask)).json.reason).toBe("none");
     await eventually(() => expect(lines()).toHaveLength(2));

@@ -94,7 +94,7 @@ it.each([`"${STOP}"`, `'${STOP}' # why`])("the stop holds as Docker's --env-file
   expect(gate.output.stderr).not.toContain("stop_entry_unmatched");
 });
 
-const POLICY = "version: 1\nproviders:\n  p: { zone: local }\nconfigurations:\n  desk: { provider: p }\n";
+const POLICY = "version: 2\nproviders:\n  p: { zone: local }\nconfigurations:\n  desk: { provider: p }\n";
 
 it("dev obeys the file's stop, names what matches nothing, and says that an edit needs a restart", async () => {
   const root = folderWith({ "policy/p.yaml": POLICY, ".dev.vars": "A=a\n  \nTOOLGATE_DISABLE=tool:get_tca,tool:oops" });

@@ -1,45 +1,94 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { collector, hasErrors } from "../../compile/diagnostic.ts";
+import { collector, type Diagnostic, hasErrors } from "../../compile/diagnostic.ts";
 import { checkEnvironments } from "../../compile/environments.ts";
-import { ENVIRONMENTS, POLICY, readYamlFiles } from "../../compile/files.ts";
-import { planMigration } from "../../compile/migrate.ts";
+import { ENVIRONMENTS, isYaml, listFiles, POLICY, readYamlFiles } from "../../compile/files.ts";
 import { replaceFile } from "../../compile/output.ts";
-import { encodeLike, topOf } from "../../compile/source.ts";
+import { asInVersion1, isFormerWarning } from "../../compile/version-1.ts";
 import { count } from "../../compile/words.ts";
 import { DiagnosticsError, Failure } from "../../failure.ts";
+import { encodeFiles } from "../../migrate/save.ts";
+import { planVersion, type VersionPlan } from "../../migrate/version.ts";
+import { planZones } from "../../migrate/zones.ts";
 import type { Options } from "../command.ts";
+import { renderDiagnostic } from "../render/diagnostics.ts";
 import { print, printable, printJson } from "../terminal.ts";
 
-/** `toolgate migrate`: gives each provider without a zone one. */
-export async function migrate({ root, env, format, write = false }: Options & { write?: boolean }): Promise<number> {
+type MigrateOptions = Options & { write?: boolean };
+
+/**
+ * `toolgate migrate`: moves every file to version 2. Only a project that is there already gets zones, since a zone can
+ * change a decision and the move must not. It writes all files or none.
+ */
+export async function migrate({ root, env, format, write = false }: MigrateOptions): Promise<number> {
+  if (listFiles(root, POLICY, isYaml).length === 0)
+    throw new Failure("There are no YAML files in policy/. Name the project's folder with -C.");
   const { report, diagnostics } = collector();
   checkEnvironments(root, env, report);
-  const folders = env === undefined ? [POLICY] : [POLICY, `${ENVIRONMENTS}/${env}`];
-  const sources = folders.flatMap((folder) => readYamlFiles(root, folder, report));
-  if (sources.length === 0) throw new Failure("There are no YAML files in policy/. Name the project's folder with -C.");
-  const migrations = sources
-    .map((source) => planMigration(source, report))
-    .filter(({ providers }) => providers.length > 0);
-  const files = migrations.map(({ before, after }) => {
-    const file = join(root, before.path);
-    const bytes = readFileSync(file);
-    if (!encodeLike(bytes, before.text).equals(bytes)) {
-      report(
-        "unreadable-file",
-        topOf(before),
-        "Rewriting this file would damage text that is not UTF-8.",
-        "Save it as UTF-8.",
-      );
-    }
-    return { file, bytes: encodeLike(bytes, after.text) };
-  });
-  if (hasErrors(diagnostics())) throw new DiagnosticsError(diagnostics());
-  if (write) for (const { file, bytes } of files) replaceFile(file, bytes);
+  const plan = planVersion(root, report);
+  const files = encodeFiles(root, plan.rewrites, report);
+  stopOnErrors(asInVersion1(diagnostics()));
+  if (files.size === 0) return addZones({ root, env, format, write });
+  if (write) for (const [file, bytes] of files) replaceFile(file, bytes);
 
-  const providers = migrations.flatMap((migration) => migration.providers);
-  if (format === "json") printJson({ written: write, providers });
-  else if (providers.length === 0) print("Every provider has a zone.");
+  const toMend = diagnostics().filter(isFormerWarning);
+  if (format === "json") {
+    const { rewrites, notAdded } = plan;
+    const paths = rewrites.map(({ before }) => before.path);
+    const added = rewrites.flatMap((rewrite) => rewrite.added);
+    printJson({ written: write, files: paths, added, notAdded, diagnostics: toMend, providers: [] });
+  } else printVersionPlan(plan, toMend, write);
+  return 0;
+}
+
+function stopOnErrors(diagnostics: Diagnostic[]): void {
+  if (hasErrors(diagnostics)) throw new DiagnosticsError(diagnostics.filter(({ severity }) => severity === "error"));
+}
+
+function printVersionPlan({ rewrites, notAdded }: VersionPlan, toMend: readonly Diagnostic[], write: boolean): void {
+  const added = rewrites.flatMap((rewrite) => rewrite.added);
+  for (const { before } of rewrites) print(printable(`${before.path}: version 1 → 2`));
+  if (added.length > 0) {
+    print(
+      `\n${write ? "Added" : "Would add"} ${count(added.length, "line")}, so that every decision stays as it is:\n`,
+    );
+    for (const { file, line, key, value, letsThrough } of added)
+      print(`${printable(file)}:${line}: ${key}: ${value}\n    ${letsThrough}`);
+    print("\nDeleting such a line is the safe choice. `toolgate diff` then shows what changes.");
+    if (added.some(({ key }) => key === "fallbackReach")) print("For fallbackReach, the safe choice is `chained`.");
+  }
+  if (notAdded.length > 0)
+    print(
+      `\nA policy file is at version 2 already, so these are not added, and take their safe defaults: ${notAdded.join(", ")}.`,
+    );
+  if (toMend.length > 0) {
+    print("\nMend these by hand. Each means that a restriction is not in force, which version 2 does not accept:\n");
+    for (const diagnostic of toMend) print(renderDiagnostic(diagnostic));
+  }
+  const amount = count(rewrites.length, "file");
+  print(write ? `\nWrote ${amount}.` : `\nPass --write to change ${amount}.`);
+}
+
+function addZones({ root, env, format, write }: MigrateOptions): number {
+  const { report, diagnostics } = collector();
+  const folders = env === undefined ? [POLICY] : [POLICY, `${ENVIRONMENTS}/${env}`];
+  const plans = folders
+    .flatMap((folder) => readYamlFiles(root, folder, report))
+    .map((source) => planZones(source, report))
+    .filter(({ providers }) => providers.length > 0);
+  const files = encodeFiles(root, plans, report);
+  stopOnErrors(diagnostics());
+  if (write) for (const [file, bytes] of files) replaceFile(file, bytes);
+
+  const providers = plans.flatMap((plan) => plan.providers);
+  if (format === "json")
+    printJson({
+      written: write,
+      files: plans.map(({ before }) => before.path),
+      added: [],
+      notAdded: [],
+      diagnostics: [],
+      providers,
+    });
+  else if (providers.length === 0) print("Every file is at version 2, and every provider has a zone.");
   else {
     for (const { file, line, provider, zone } of providers) print(printable(`${file}:${line}: ${provider} → ${zone}`));
     const amount = count(providers.length, "zone");

@@ -62,7 +62,7 @@ export async function test(options: Options): Promise<number> {
 function evidenceOf({ counterexample, failures, ifReplayed }: TestResult): string[] {
   if (!counterexample)
     return ifReplayed
-      ? [`note: replayed results would break this: ${ifReplayed.message}. \`replayed: true\` counts them.`]
+      ? [`note: replayed results would break this: ${ifReplayed.message}. Delete \`replayed: false\` to count them.`]
       : [];
   const more = failures > 1 ? ` (1 of ${count(failures, "failing case")})` : "";
   return [

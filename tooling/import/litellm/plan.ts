@@ -2,9 +2,9 @@
 
 import { CATALOG, EMPTY_CATALOG, loadCatalog } from "../../compile/catalog.ts";
 import { collector, hasErrors } from "../../compile/diagnostic.ts";
-import { ENVIRONMENTS, environmentsOf, POLICY, readYamlFiles } from "../../compile/files.ts";
+import { POLICY, readYamlFiles } from "../../compile/files.ts";
 import { overlay, readPolicy } from "../../compile/policy.ts";
-import { assemble } from "../../compile/project.ts";
+import { assemble, readEnvironments } from "../../compile/project.ts";
 import { fileAndLine } from "../../compile/source.ts";
 import { count } from "../../compile/words.ts";
 import { parseYaml } from "../../compile/yaml.ts";
@@ -22,7 +22,7 @@ import { targetsOf } from "./targets.ts";
 const TARGET = `${POLICY}/litellm.yaml`;
 const FRESH = `# Written by \`toolgate import litellm\`. Give each provider a zone: without one it is externalGlobal.
 # The next import sets \`provider\` and \`fallbacks\` of the ids under x-imported, and keeps all else.
-version: 1
+version: 2
 `;
 
 /** Works out what importing a config file would write. It throws if the policy would then have errors. */
@@ -38,9 +38,7 @@ export async function planLitellm(root: string, file: string): Promise<Plan> {
   const before = existing?.text.trim() ? existing : { path: TARGET, text: FRESH };
   const otherSources = sources.filter((source) => source !== existing);
   const [current, others] = [readPolicy([before], report), readPolicy(otherSources, report)];
-  const layers = environmentsOf(root).map((name) =>
-    readPolicy(readYamlFiles(root, `${ENVIRONMENTS}/${name}`, report), report),
-  );
+  const layers = readEnvironments(root, report);
   stopOnErrors();
   for (const { fallbackReach } of [current, others, ...layers]) {
     if (fallbackReach?.data === "direct")

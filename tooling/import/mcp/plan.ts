@@ -77,7 +77,7 @@ export async function planMcp(root: string, server: string, listing: ReadonlyMap
   const files = edits.flatMap((edit) => edit.files);
   const notes = [listed, settled, ...edits].flatMap((step) => step.notes);
   if (!index) files.push({ path: CATALOG, text: EMPTY_INDEX });
-  if (listFiles(root, POLICY, isYaml).length === 0) files.push({ path: `${POLICY}/policy.yaml`, text: "version: 1\n" });
+  if (listFiles(root, POLICY, isYaml).length === 0) files.push({ path: `${POLICY}/policy.yaml`, text: "version: 2\n" });
   const unclassified = [...tools.values()].filter(
     ({ dataClass, group }) => !dataClass && !catalog.groups.get(group)?.dataClass,
   );

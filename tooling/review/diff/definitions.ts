@@ -1,7 +1,7 @@
 /** Compares what the two sides define. A change here may alter no decision today, and still widen. */
 
 import type { SettingName } from "../../../schemas/policy.ts";
-import { DATA_CLASSES, DEFAULT_CLASS, ZONES } from "../../../schemas/vocabulary.ts";
+import { DATA_CLASSES, DEFAULT_CLASS, DEFAULT_SETTINGS, ZONES } from "../../../schemas/vocabulary.ts";
 import { sorted } from "../../compile/order.ts";
 import type { Place } from "../../compile/source.ts";
 import { shortList } from "../../compile/words.ts";
@@ -62,7 +62,7 @@ function settings(sides: Sides, note: Note): void {
     const place = placeOfSettingEdit(sides, setting);
     if (was !== now) note(setting, now === loose, place, `${setting} is now ${now}, not ${was}`);
   }
-  compare("enforcement", "observe", "observe");
+  compare("enforcement", DEFAULT_SETTINGS.enforcement, "observe");
   compare("fallbackReach", "direct", "direct");
   compare("log", "all");
   compare("playground", false, true);

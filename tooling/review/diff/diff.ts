@@ -5,7 +5,7 @@ import { environmentsOf } from "../../compile/files.ts";
 import { sorted } from "../../compile/order.ts";
 import { readPolicy } from "../../compile/policy.ts";
 import { assemble, type Loaded, type Project } from "../../compile/project.ts";
-import { loadSuite } from "../test/load.ts";
+import { loadSuite, withOldReplayed } from "../test/load.ts";
 import { compareCallers, hashesOf } from "./callers.ts";
 import { compareDefinitions } from "./definitions.ts";
 import { compareSuites } from "./invariants.ts";
@@ -63,10 +63,10 @@ export async function compareFolders(
   root: string,
   only: string | undefined,
 ): Promise<Diff | Diagnostic[]> {
-  const [openBase, openRoot] = [await openSide(base, root), await openSide(root, root)];
+  const [openBase, openRoot] = [await openSide(base, root, true), await openSide(root, root)];
   const [had, has] = [environmentsOf(base), environmentsOf(root)];
   const { report, diagnostics } = collector();
-  const other = compareSuites(loadSuite(base, ignore), loadSuite(root, report));
+  const other = compareSuites(withOldReplayed(loadSuite(base, ignore)), loadSuite(root, report));
   if (hasErrors(diagnostics())) return diagnostics();
   other.push(...sharedImports(base, root));
 

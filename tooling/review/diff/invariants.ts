@@ -8,10 +8,11 @@ import type { Suite } from "../test/load.ts";
 import type { OtherChange } from "./sides.ts";
 
 /** What a test says, whatever its name, file or order. */
-function meaningOf({ data }: Defined<object>): string {
+function meaningOf({ data }: { data: object }): string {
   return JSON.stringify(data, (key, value: unknown) => {
     if (key === "roles" || key === "role")
       return sorted([value as string | string[] | undefined].flat().flatMap((name) => (name ? [roleMeant(name)] : [])));
+    if (key === "replayed" && value === true) return undefined;
     // A call's arguments are the user's data, where the order of a list counts and `role` means nothing special.
     if (key === "arguments") return JSON.stringify(value, (_, part: unknown) => withSortedKeys(part));
     return Array.isArray(value) ? [...new Set(value)].sort() : withSortedKeys(value);
@@ -23,7 +24,7 @@ function withSortedKeys(value: unknown): unknown {
   return Object.fromEntries(sorted(Object.keys(value)).map((key) => [key, value[key]]));
 }
 
-/** The tests that are new, changed or gone. Changing or losing an invariant widens. */
+/** The tests that are new, changed or gone. Changing or losing an invariant widens, unless it only counts more. */
 export function compareSuites(before: Suite, after: Suite): OtherChange[] {
   return (["invariant", "example"] as const).flatMap((kind) => {
     const was: Map<string, Defined<object>> = before[`${kind}s`];
@@ -34,7 +35,7 @@ export function compareSuites(before: Suite, after: Suite): OtherChange[] {
     return [
       ...lost.map(([name, test]) => ({
         kind,
-        widens: kind === "invariant",
+        widens: kind === "invariant" && !has.has(meaningOf({ data: { ...test.data, replayed: true } })),
         ...finding((now.get(name) ?? test).key, `${kind} "${name}" ${now.has(name) ? "changed" : "is gone"}`),
       })),
       ...fresh.map(([name, test]) => ({ kind, widens: false, ...finding(test.key, `${kind} "${name}" is new`) })),

@@ -5,8 +5,8 @@ import { isFolder } from "../../compile/files.ts";
 import { openProject } from "../../compile/project.ts";
 
 /** Opens `side` from the folder that is to it what the current one is to `root`. From anywhere else, from `side` itself. */
-export async function openSide(side: string, root: string): ReturnType<typeof openProject> {
-  if (!isFolder(side) || !isFolder(root)) return openProject(side);
+export async function openSide(side: string, root: string, migrates = false): ReturnType<typeof openProject> {
+  if (!isFolder(side) || !isFolder(root)) return openProject(side, migrates);
   const current = process.cwd();
   const way = relative(realpathSync(root), current);
   const steps = way.split(sep);
@@ -14,7 +14,7 @@ export async function openSide(side: string, root: string): ReturnType<typeof op
   const mirrored = join(realpathSync(side), way);
   process.chdir(isInOrAbove && isFolder(mirrored) ? mirrored : side);
   try {
-    return await openProject(side);
+    return await openProject(side, migrates);
   } finally {
     process.chdir(current);
   }

@@ -1,6 +1,7 @@
 /** Changes to what becomes of calls after outside content. Each widens unless it is plainly tighter. */
 import type { KnownDestinations } from "../../../schemas/compiled.ts";
 import { OUTSIDE_CONTENT_MODES, type OutsideContentMode } from "../../../schemas/vocabulary.ts";
+import { settingOf } from "../../compile/policy.ts";
 import type { Place } from "../../compile/source.ts";
 import { shortList } from "../../compile/words.ts";
 import {
@@ -20,7 +21,7 @@ const isLooser = (now: OutsideContentMode, was: OutsideContentMode): boolean =>
 /** `afterOutsideContent` wherever it can stand, and `trustPrompts`. */
 export function outsideModes(sides: Sides, note: Note): void {
   const { before, after } = sides;
-  const [had = "allow", has = "allow"] = [before, after].map(({ policy }) => policy.afterOutsideContent?.data);
+  const [had, has] = onBothSides(sides, ({ policy }) => settingOf(policy, "afterOutsideContent"));
   const say = (widens: boolean, place: Place, subject: string, was: string, now: string): void =>
     note("afterOutsideContent", widens, place, `afterOutsideContent${subject} is now ${now}, not ${was}`);
   if (had !== has) say(isLooser(has, had), placeOfSettingEdit(sides, "afterOutsideContent"), "", had, has);

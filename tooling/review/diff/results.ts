@@ -1,5 +1,6 @@
 /** Changes to what becomes of results: the names that they go by, what is done to them, and where they pass through. */
 import { ZONES } from "../../../schemas/vocabulary.ts";
+import { settingOf } from "../../compile/policy.ts";
 import type { Place } from "../../compile/source.ts";
 import { added, type Note, onBothSides, pairUp, placeOfEdit, placeOfSettingEdit, type Sides } from "./sides.ts";
 
@@ -25,7 +26,7 @@ export function namesAndText({ before, after }: Sides, note: Note): void {
 
 /** `onWithheld` and `passTypes`. */
 export function conversations(sides: Sides, note: Note): void {
-  const [had, has] = onBothSides(sides, ({ policy }) => policy.onWithheld?.data ?? "remove");
+  const [had, has] = onBothSides(sides, ({ policy }) => settingOf(policy, "onWithheld"));
   if (had !== has)
     note(
       "onWithheld",

@@ -17,19 +17,15 @@ import { type Cases, select } from "./select.ts";
 /** Counts the failing cases, and describes the first. */
 export function runInvariant(test: Defined<Invariant>, { project, report, covered }: Context): Tally {
   const { indexed } = project;
-  const { expect, staysWithin, replayed } = test.data;
-  // Only rules and outside content can ask, or make an outcome conditional.
-  const possible = PROSPECTS.filter(
-    (outcome) => indexed.compiled.format !== 1 || (outcome !== "asks" && outcome !== "conditional"),
-  );
-  if (staysWithin === undefined && possible.every((outcome) => expect?.includes(outcome) ?? true))
+  const { expect, staysWithin, replayed = true } = test.data;
+  if (staysWithin === undefined && PROSPECTS.every((outcome) => expect?.includes(outcome) ?? true))
     report(
       "missing-key",
       test.key,
       "This invariant cannot fail.",
       "Add `staysWithin:`, or an `expect:` that rules an outcome out.",
     );
-  else if (staysWithin === undefined && replayed)
+  else if (staysWithin === undefined && test.data.replayed)
     report(
       "missing-key",
       placeIn(test, "replayed"),

@@ -22,7 +22,7 @@ export interface TestResult {
   readonly cases: number;
   readonly failures: number;
   readonly counterexample?: Counterexample | undefined;
-  /** A case that would break the invariant if it had `replayed: true`. */
+  /** A case that would break the invariant but for its `replayed: false`. */
   readonly ifReplayed?: Counterexample | undefined;
 }
 

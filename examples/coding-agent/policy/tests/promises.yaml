@@ -1,4 +1,4 @@
-version: 1
+version: 2
 x-read: &read { configuration: desk, tool: read }
 x-write: &write { configuration: desk, tool: write }
 x-bash: &bash { configuration: desk, tool: bash }
@@ -58,11 +58,9 @@ invariants:
   what a shell or a subagent returns stays local:
     for: { groups: [shell, subagents] }
     staysWithin: local
-    replayed: true
   so does what grep finds:
     for: { tools: [grep] }
     staysWithin: local
-    replayed: true
   nothing leaves the EU:
     staysWithin: externalEu
   no script, patch or fetch runs unasked:

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../../../schemas/json/tests.schema.json
-version: 1
+version: 2
 
 examples:
   editors see table layouts only until we enforce:
@@ -19,10 +19,12 @@ invariants:
   no secretAdjacent tool ever reaches an external zone:
     for: { dataClasses: [secretAdjacent] }
     staysWithin: privateHosted
+    replayed: false # while editor and research observe, a result from elsewhere would reach them
 
   personal data stays in the EU:
     for: { labels: [personalData] }
     staysWithin: externalEu
+    replayed: false
 
   desk stays local:
     for: { configurations: [desk] }

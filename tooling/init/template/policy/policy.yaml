@@ -1,8 +1,5 @@
 # yaml-language-server: $schema=../node_modules/toolgate/schemas/json/policy.schema.json
-version: 1
-enforcement: enforce
-# A model repeats what it has read, so a conversation with a result that may not go somewhere does not go there at all.
-onWithheld: refuse
+version: 2
 
 # A zone is your own judgement of where a provider runs. toolgate cannot verify it.
 providers:

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../node_modules/toolgate/schemas/json/tests.schema.json
-version: 1
+version: 2
 
 # Under `enforcement: observe`, the first two fail, since the tools then do run. See node_modules/toolgate/docs/logs.md.
 examples:
@@ -13,9 +13,7 @@ invariants:
   no secretAdjacent tool reaches an external zone:
     for: { dataClasses: [secretAdjacent] }
     staysWithin: privateHosted
-    replayed: true # also when the result was collected elsewhere
 
   desk stays local:
     for: { configurations: [desk] }
     staysWithin: local
-    replayed: true

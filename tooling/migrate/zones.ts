@@ -1,18 +1,18 @@
 /** Gives each provider without a zone one. This is the only place where an adapter suggests a zone. */
 import { DEFAULT_ZONE, type Zone } from "../../schemas/vocabulary.ts";
-import type { Report } from "./diagnostic.ts";
+import type { Report } from "../compile/diagnostic.ts";
+import { readPolicy } from "../compile/policy.ts";
+import { positionOf, type Source, topOf } from "../compile/source.ts";
 import { addField, applyEdits } from "./edit.ts";
-import { readPolicy } from "./policy.ts";
-import { positionOf, type Source, topOf } from "./source.ts";
 
-interface Migration {
+interface ZonePlan {
   readonly before: Source;
   readonly after: Source;
   readonly providers: { provider: string; zone: Zone; file: string; line: number }[];
 }
 
 /** One file's text with the zones added, and the providers that got one. Nothing is written. */
-export function planMigration(before: Source, report: Report): Migration {
+export function planZones(before: Source, report: Report): ZonePlan {
   const withoutZone = [...readPolicy([before], report).providers]
     .filter(([, entry]) => entry.data.zone === undefined)
     .map(

@@ -1,14 +1,14 @@
 import { describe, expect, it } from "vitest";
 import { createGate } from "../../../functions/index.ts";
 import { inNode } from "../../support/in-node.ts";
-import { catalogFile, compiledOf, folderWith, hashOf, toolgate, tryCompile } from "../../support/project.ts";
+import { catalogFile, compiledOf, folderWith, hashOf, LENIENT, toolgate, tryCompile } from "../../support/project.ts";
 
 const world = () => ({
   catalog: {
     groups: { g: { dataClass: "sourceCode" } },
     tools: { t: { group: "g" }, u: { group: "g", labels: ["pii"] } },
   },
-  enforcement: "enforce",
+  ...LENIENT,
   providers: { home: { zone: "local", approvedFor: ["pii"] }, away: { zone: "externalGlobal" } },
   configurations: { c: { provider: "home" } },
   callers: { any: { keys: { main: hashOf("key") }, configurations: "*" } },
@@ -28,23 +28,11 @@ const gateOf = (edits) => createGate(compiledOf(...edited(edits)));
 const diagnosticsOf = (edits) =>
   tryCompile(...edited(edits)).diagnostics.map(({ code, message, fix }) => `${code}: ${message} ${fix}`);
 
-it.each([
-  ["onWithheld", "remove"],
-  ["host", { zone: "local" }],
-  ["configurations.c.onWithheld", "refuse"],
-  ["configurations.c.passTypes", ["tool"]],
-  ["catalog.groups.g.verbatim", true],
-  ["catalog.tools.t.verbatim", false],
-  ["catalog.tools.t.aliases", ["v"]],
-])("%s makes a project format 2", (path, value) => {
-  expect([compiledOf(...edited({})).format, compiledOf(...edited({ [path]: value })).format]).toEqual([1, 2]);
-});
-
 it("a tool's own verbatim overrides its group's, and a configuration's onWithheld the setting", () => {
   const edits = { "catalog.groups.g.verbatim": true, "catalog.tools.t.verbatim": false, onWithheld: "refuse" };
   const compiled = compiledOf(...edited({ ...edits, "configurations.d": { provider: "home", onWithheld: "remove" } }));
   expect(compiled.tools.map(({ verbatim }) => verbatim)).toEqual([undefined, true]);
-  expect(compiled.configurations.map(({ onWithheld }) => onWithheld)).toEqual(["refuse", undefined]);
+  expect(compiled.configurations.map(({ onWithheld }) => onWithheld)).toEqual(["refuse", "remove"]);
 });
 
 describe("an alias", () => {
@@ -58,6 +46,16 @@ describe("an alias", () => {
       '{"tools":["t","u"],"observed":[],"needs":{"arguments":[],"messages":[]},"aliases":{"__proto__":"t","mcp__s__t":"t"}}',
     );
     expect(gate.tools({ configuration: "c", selection: ["u"] }).aliases).toBeUndefined();
+  });
+
+  it("belongs to neither tool if two MCP servers have that name, as in a catalog that an older import wrote", () => {
+    const shared = {
+      "catalog.tools.a__read": { group: "g", mcp: { server: "a", name: "read" }, aliases: ["read", "mcp__a__read"] },
+      "catalog.tools.b__read": { group: "vault", mcp: { server: "b", name: "read" } },
+    };
+    const reasonFor = (tool) => gateOf(shared).decide({ configuration: "c", tool }).reason;
+    expect(["read", "mcp__a__read", "b__read"].map(reasonFor)).toEqual(["notRegistered", "none", "none"]);
+    expect(diagnosticsOf(shared)).toEqual([expect.stringMatching(/^shared-name: .*"a__read" or "b__read"/)]);
   });
 
   it("works in AuthZEN, and in the emergency stop", async () => {
@@ -112,9 +110,9 @@ describe("the gate's host", () => {
     const [policy, catalog] = edited({});
     const root = folderWith({
       "catalog/index.ts": catalogFile(catalog),
-      "policy/p.yaml": JSON.stringify({ version: 1, ...policy }),
-      "policy/host.yaml": "version: 1\nhost: { zone: externalGlobal }\n",
-      "policy/tests/t.yaml": "version: 1\ninvariants:\n  home: { staysWithin: local }\n",
+      "policy/p.yaml": JSON.stringify({ version: 2, ...policy }),
+      "policy/host.yaml": "version: 2\nhost: { zone: externalGlobal }\n",
+      "policy/tests/t.yaml": "version: 2\ninvariants:\n  home: { staysWithin: local }\n",
     });
     const { stdout } = await toolgate(root, "explain", "c", "u");
     expect(stdout).toContain("uses home (local). The gate's host is in externalGlobal.");
