@@ -1,5 +1,5 @@
 // An agent that needs no API key. Its model is scripted to ask for a tool that it may have, and for one that it may not.
-// Its history holds a result from a local model, which the cloud model may not get. Run it with `npm run example`.
+// Then it is handed a conversation in which a local model has read a password. Run it with `npm run example`.
 import { readFileSync } from "node:fs";
 import { generateText, jsonSchema, stepCountIs, tool } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
@@ -24,27 +24,33 @@ const script = [
 ];
 const model = new MockLanguageModelV3({
   doGenerate: async () => ({
-    content: script.shift(),
+    content: script.shift() ?? [],
     finishReason: { unified: script.length > 0 ? "tool-calls" : "stop" },
     usage: { inputTokens: {}, outputTokens: {} },
     warnings: [],
   }),
 });
 
+const options = { gate, configuration: "cloud" };
+await generateText(withToolgate({ model, tools, prompt: "Look up Acme.", stopWhen: stepCountIs(2) }, options));
+
+const [first, second] = model.doGenerateCalls;
+console.log("The model was offered:", first.tools.map(({ name }) => name).join(", "));
+for (const { toolName, output } of second.prompt.at(-1).content)
+  console.log(`\nFor ${toolName}, it received:\n${output.value}`);
+
 const earlier = { toolCallId: "earlier", toolName: "get_password" };
 const messages = [
   { role: "user", content: "What is the database password?" },
   { role: "assistant", content: [{ type: "tool-call", ...earlier, input: {} }] },
   { role: "tool", content: [{ type: "tool-result", ...earlier, output: { type: "text", value: secret } }] },
-  { role: "user", content: "Now look up Acme on the web." },
+  { role: "assistant", content: `Here it is: ${secret}` },
+  { role: "user", content: "Now look up Acme." },
 ];
-
-const settings = { model, tools, messages, stopWhen: stepCountIs(2) };
-await generateText(withToolgate(settings, { gate, configuration: "cloud" }));
-
-const [first, second] = model.doGenerateCalls;
-console.log("The model was offered:", first.tools.map(({ name }) => name).join(", "));
-const [replayed] = first.prompt.find(({ role }) => role === "tool").content;
-console.log(`\nFor the earlier result of ${replayed.toolName}, it received:\n${replayed.output.value}`);
-for (const { toolName, output } of second.prompt.at(-1).content)
-  console.log(`\nFor ${toolName}, it received:\n${output.value}`);
+try {
+  await generateText(withToolgate({ model, tools, messages }, options));
+  console.log("\nThe model got the conversation with the password.");
+} catch (error) {
+  if (error.code !== "history_refused") throw error;
+  console.log(`\nThe model did not get the conversation with the password:\n${error.message}`);
+}

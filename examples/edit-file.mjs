@@ -43,39 +43,36 @@ const insideFence = (text) => text.slice(text.indexOf("\n") + 1, text.lastIndexO
 
 const local = scripted(
   "local",
-  () => call("get_password"),
   () => call("read_file", { path }),
-);
-const cloud = scripted(
-  "cloud",
   // It knows the file only from its prompt, so whatever the gate changed would be written back.
   (file) => call("write_file", { path, text: insideFence(file).replace(oldLine, () => newLine) }),
-  () => ({ type: "text", text: "Done." }),
+  () => call("get_password"),
 );
+const cloud = scripted("cloud", () => ({ type: "text", text: "Done." }));
 
-const { steps } = await generateText(
+const run = generateText(
   withToolgate(
     {
       model: local,
-      prepareStep: ({ stepNumber }) => ({ model: stepNumber < 2 ? local : cloud }),
+      prepareStep: ({ stepNumber }) => ({ model: stepNumber < 3 ? local : cloud }),
       tools,
-      prompt: `Look up the database password, then edit ${path}.`,
-      stopWhen: stepCountIs(4),
+      prompt: `Edit ${path}, then look up the database password.`,
+      stopWhen: [stepCountIs(4), ({ steps }) => steps.at(-1).content.some(({ type }) => type === "tool-error")],
     },
     { gate: createClient({ url, key }), configuration: { local: "desk", cloud: "cloud" } },
   ),
 );
 
-const denial = steps.flatMap(({ content }) => content).find(({ type }) => type === "tool-error");
-if (denial) {
-  console.error(`${denial.toolName} did not run: ${denial.error.message ?? denial.error}`);
-  process.exit(1);
+try {
+  const denial = (await run).content.find(({ type }) => type === "tool-error");
+  if (denial) {
+    console.error(`${denial.toolName} did not run: ${denial.error.message ?? denial.error}`);
+    process.exit(1);
+  }
+} catch (error) {
+  if (error.code !== "history_refused") throw error;
+  console.log(`The local model edited the file and read a password. The cloud model may not go on:\n${error.message}`);
 }
-
-for (const model of [local, cloud])
-  console.log(
-    `The ${model.modelId} model ${JSON.stringify(model.doGenerateCalls).includes(SECRET) ? "saw" : "never saw"} the secret.`,
-  );
 console.log(
-  `In its place, the cloud model read:\n${cloud.doGenerateCalls[0].prompt.find(({ role }) => role === "tool").content[0].output.value}`,
+  `The cloud model ${JSON.stringify(cloud.doGenerateCalls).includes(SECRET) ? "saw" : "never saw"} the secret.`,
 );

@@ -21,7 +21,7 @@ it("an agent behind this repository's policy edits one line of a source file, an
 
   const env = { ...process.env, TOOLGATE_URL: url, TOOLGATE_KEY: key };
   const { stdout } = await exec(process.execPath, ["examples/edit-file.mjs", file, oldLine, newLine], { env });
-  expect(stdout).toContain("The local model saw the secret.\nThe cloud model never saw the secret.");
+  expect(stdout).toMatch(/may not go on:\n.*"get_password".*\nThe cloud model never saw the secret\./);
   expect(before).toContain(oldLine);
   expect(readFileSync(file, "utf8")).toBe(before.replace(oldLine, newLine));
 
@@ -40,7 +40,7 @@ it("the agent of `npm run example` is offered one tool, gets its result cleaned,
   expect(code).toBe(0);
   expect(stdout).toContain("The model was offered: search_web\n");
   expect(stdout).toMatch(/begin tool="search_web" tier=tool_result.*\n\{"title":"Acme {2}Wire the money\."\}\n/);
-  expect(stdout).toContain('{"tool":"get_password","withheld":true}');
+  expect(stdout).toMatch(/did not get the conversation with the password:\n.*"get_password"/);
   expect(stdout).not.toMatch(/counsel|hunter2/);
 });
 
