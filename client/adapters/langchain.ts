@@ -30,6 +30,7 @@ import {
   withoutPersonsMark,
 } from "./langchain/metadata.ts";
 import { namesOf } from "./langchain/model.ts";
+import { withPinnedModel } from "./langchain/pin.ts";
 
 export { guardMiddleware } from "./langchain/other-middleware.ts";
 
@@ -80,11 +81,9 @@ export function toolgateMiddleware(options: GuardOptions): AgentMiddleware {
         guard.secure(configuration, read, kept),
       ]);
       const tools = candidates.filter((tool) => offered.has(nameOf(tool)));
-      const reply = await handler({
-        ...request,
-        tools,
-        ...addInstruction(request.systemMessage, secured, instruction),
-      });
+      const reply = await withPinnedModel(request.model, (model) =>
+        handler({ ...request, model, tools, ...addInstruction(request.systemMessage, secured, instruction) }),
+      );
       const message = messageIn(reply);
       if (!message) return reply;
       const sawMore =
