@@ -21,6 +21,8 @@ const TAGS = [
   "(?:special_|extra_id_|reserved_|unused)\\d+",
   // The ends of turns and texts for ChatML, Gemma, GLM, Reka, InternLM and Code Llama, and llama-server's place for an image
   "im_start|im_end|bos|eos|sop|eop|sep|eoh|eoa|eot|__media__",
+  // TeleChat's `<_user>` and `<_end>`, Cohere's `<BOS_TOKEN>`, and FunctionGemma's quote
+  `_(?:${ROLES}|bot|start|end|observation)|bos_token|eos_token|escape`,
   // All that ByteDance Seed, K2 Horizon, Muse, LongCat and StarCoder put behind their prefixes
   "(?:seed:|ifm\\||atem:|longcat_|fim_)\\w+",
 ].join("|");

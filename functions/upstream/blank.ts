@@ -94,7 +94,7 @@ function patternInError(value: string): string {
   return `${before}${spellings(value)}(?!\\w)`;
 }
 
-/** A pattern for a value however a URL or JSON escapes it: `a/b` also matches `a%2Fb`, `a%252fb`, `a\/b` and `a\u002fb`. */
+/** A pattern for a value however a URL, JSON or HTML escapes it: `a/b` also matches `a%2Fb`, `a\/b` and `a&#x2F;b`. */
 function spellings(value: string): string {
   const inEitherCase = (hex: string): string => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
   const spell = (character: string): string => {
@@ -104,6 +104,7 @@ function spellings(value: string): string {
       `\\\\{0,3}${units.map((unit) => `\\u${unit}`).join("")}`,
       units.map((unit) => `\\\\{1,2}u${inEitherCase(unit)}`).join(""),
       bytes.map((byte) => `%(?:25)?${inEitherCase(byte)}`).join(""),
+      "(?:&|\\\\u0026)#?\\w{2,8};",
     ].join("|");
   };
   return value.replace(/[^A-Za-z\d]/gu, (character) =>

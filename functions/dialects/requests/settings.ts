@@ -29,7 +29,9 @@ export const CONVERSATION_SETTINGS: Settings = {
     ...["thinking_budget", "random_seed", "top_a"],
   ],
   switches: [
-    ...["keep_alive", "cache_prompt", "include_reasoning", "reasoning_format"],
+    ...["keep_alive", "cache_prompt", "include_reasoning", "reasoning_format", "timings_per_token", "return_progress"],
+    // Mistral's guardrail, and OpenRouter's report of costs
+    ...["safe_prompt", "usage.include"],
     ...THINKING,
     ...THINKING.map((name) => `chat_template_kwargs.${name}`),
   ],

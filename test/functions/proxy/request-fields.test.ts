@@ -104,6 +104,7 @@ describe.each(CONVERSATIONS)("%s", (route, bodyWith) => {
   it("passes sampling numbers and the switches of local servers by default", async () => {
     await expectSent({ temperature: 0.2, top_k: 4, min_p: 0.1, repeat_penalty: 1.1, random_seed: 1, top_a: 0, n: 1 });
     await expectSent({ think: "high", keep_alive: "5m", cache_prompt: true });
+    await expectSent({ safe_prompt: false, usage: { include: true }, timings_per_token: true });
     await expectSent({ chat_template_kwargs: { enable_thinking: false, reasoning_effort: "low" } });
   });
 

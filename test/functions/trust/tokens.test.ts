@@ -8,9 +8,10 @@ import { compiledOf } from "../../support/project.ts";
 const FAMILIES = {
   Apriel: ["<|begin_user|>", "[BEGIN FINAL RESPONSE]", "<tool_calls>", "</available_tools>"],
   Baichuan: ["<reserved_106>"],
+  Cohere: ["<BOS_TOKEN>", "<EOS_TOKEN>", "<|USER_TOKEN|>"],
   DeepSeek: ["<｜User｜>", "<｜tool▁calls▁begin｜>", "｜DSML｜"],
   EXAONE: ["[|system|]", "[|user|]", "[|assistant|]", "[|tool|]", "[|endofturn|]", "</thought>"],
-  FunctionGemma: ["<start_function_call>", "<end_function_response>", "<start_function_declaration>"],
+  FunctionGemma: ["<start_function_call>", "<end_function_response>", "<start_function_declaration>", "<escape>"],
   Gemma: ["<start_of_turn>", "<|turn>", "<turn|>", "<|tool_call>", "<tool_response|>", '<|"|>', "<unused94>"],
   GLM: ["[gMASK]", "<sop>", "<|observation|>", "<arg_key>", "</arg_value>"],
   Hunyuan: ["<｜hy_User｜>", "</think:opensource>", "<tool_calls:opensource>", "<tool_sep:opensource>"],
@@ -30,6 +31,7 @@ const FAMILIES = {
   Reka: ["<sep>"],
   Seed: ["<seed:bos>", "<seed:eos>", "</seed:think>", "<seed:tool_call>", "<seed:cot_budget_reflect>"],
   SmolVLM: ["<end_of_utterance>"],
+  TeleChat: ["<_system>", "<_user>", "<_bot>", "<_end>"],
 };
 const TOKENS = Object.values(FAMILIES).flat();
 

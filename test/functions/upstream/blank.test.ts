@@ -13,7 +13,7 @@ const random = () => `k7${randomBytes(9).toString("hex")}`;
 const URL = "https://provider.test/v1";
 
 describe("the blanker", () => {
-  it("finds a query's value however a URL or JSON spells it, and leaves JSON valid", () => {
+  it("finds a query's value however a URL, JSON or HTML spells it, and leaves JSON valid", () => {
     const tail = fc.string({ unit: fc.constantFrom(...'aZ9/+= &%"\\é😀.*['), maxLength: 8 });
     fc.assert(
       fc.property(tail, (end) => {
@@ -22,7 +22,10 @@ describe("the blanker", () => {
         const { blankText, blankError } = createBlanker(`${URL}?k=${encoded}`, {});
         const lowerCase = encoded.replace(/%../g, (code) => code.toLowerCase());
         const asForm = new URLSearchParams({ k: secret }).toString().slice(2);
-        for (const spelled of [secret, encoded, lowerCase, asForm, encodeURIComponent(encoded)]) {
+        const asHtml = secret.replace(/[&/"]/g, (sign) =>
+          sign === "&" ? "&amp;" : `&#x${sign.charCodeAt(0).toString(16)};`,
+        );
+        for (const spelled of [secret, encoded, lowerCase, asForm, asHtml, encodeURIComponent(encoded)]) {
           expect(blankError(`Bad ${spelled}.`)).toBe("Bad (secret).");
           const json = JSON.stringify({ text: `Bad ${spelled}.` });
           const escaped = json.replaceAll("/", "\\/").replaceAll("&", "\\u0026");
