@@ -22,11 +22,14 @@ callers:
     keys: {} # name: "sha256:…", from `toolgate key`
     configurations: [desk, cloud]
 
-# Narrow `under` to the folders that hold your projects.
-x-file: &file { under: [/, .], never: ["**/.env*", "**/*.pem", "**/.ssh/**", "**/.aws/**"] }
-# An edit goes unasked only in your own folders, and not where a program would later run or obey it.
+# Put the full path of each of your projects here. Anything may lie elsewhere, so every file outside them is asked about.
+x-projects: &projects [., /home/ann/app]
+x-key-files: &key-files
+  ["**/.env*", "**/.dev.vars*", "**/*.pem", "**/.ssh/**", "**/.aws/**", "**/.git-credentials", "/proc/**"]
+x-file: &file { under: [/, .], never: *key-files }
+# An edit goes unasked only in your projects, and not where a program would later run or obey it.
 x-plain-file: &plain-file
-  under: [., /home, /Users, /tmp]
+  under: *projects
   never:
     - "**/.*/**" # .git, .gitattributes, .bashrc, .codex: every hidden file and folder
     - "**/*~?*/**" # their short names on Windows, such as GIT~1
@@ -34,9 +37,10 @@ x-plain-file: &plain-file
     - "**/config"
     - "**/commondir"
     - "**/*.git/**"
-    - "**/bin/**" # programs, and what macOS starts at login
+    - "**/bin/**" # programs, and what they load
+    - "**/githooks/**"
+    - "**/site-packages/**"
     - "**/node_modules/**"
-    - "/Users/*/Library/**"
     - "**/opencode.json*" # the agents' settings and instructions
     - "**/AGENTS*.md"
     - "**/CLAUDE*.md"
@@ -52,6 +56,13 @@ rules:
   no key files:
     deny: { tools: [read, edit, write] }
     unless: { filePath: *file }
+
+  no search in key files:
+    deny: { tools: [grep] }
+    unless: { path: { <<: *file, optional: true }, include: { <<: *no-env, optional: true } }
+  files outside the projects:
+    ask: { tools: [read] }
+    unless: { filePath: { under: *projects } }
 
   files that run later:
     ask: { tools: [edit, write] }

@@ -9,6 +9,12 @@ examples:
     { <<: *read, arguments: { filePath: /home/ann/app/main.ts }, expect: allowed }
   key files cannot:
     { <<: *read, arguments: { filePath: /home/ann/app/../.ssh/id_ed25519 }, expect: denied, reason: deniedByRule }
+  nor can they be searched:
+    { configuration: desk, tool: grep, arguments: { pattern: ., path: .env }, expect: denied }
+  the project can:
+    { configuration: desk, tool: grep, arguments: { pattern: process.env }, expect: allowed }
+  a file outside the project is asked about:
+    { <<: *read, arguments: { filePath: /home/ann/.codex/auth.json }, expect: asks }
   the cloud model can edit:
     { configuration: cloud, tool: edit, arguments: { filePath: src/main.ts }, expect: allowed }
 
@@ -20,6 +26,8 @@ examples:
     { <<: *write, arguments: { filePath: docs/HEAD }, expect: asks }
   so is a shell's start-up file:
     { <<: *write, arguments: { filePath: /home/ann/.zshenv }, expect: asks }
+  so is a file that one of them includes:
+    { <<: *write, arguments: { filePath: /home/ann/dotfiles/gitconfig }, expect: asks }
   so are the agent's settings:
     { <<: *write, arguments: { filePath: opencode.json }, expect: asks }
   so is this policy:
