@@ -11,7 +11,10 @@ export interface Stop {
 }
 
 /** The quotes and the comment of `"tool:a, tool:b" # why`, which Docker's `--env-file` and Windows' `set` keep. */
-const KEPT_BY_DOCKER = /^["']|["']?(?:\s+#.*)?$/g;
+const KEPT_BY_DOCKER = /^["'“„]|["'”“]?(?:\s+#.*)?$/g;
+
+/** A comma or a line end. Outside a comment, also the semicolon or space in `tool:a; group:b`. */
+const SEPARATOR = /[,\r\n]|[;\s]+(?=(?:tool|group|server|provider|caller):)(?<!#.*)/i;
 
 /** Reads a list such as `tool:get_env, group:system`. One bad entry does not disarm the others. */
 export function parseStop(policy: IndexedPolicy, list: string): Stop {
@@ -42,7 +45,7 @@ export function parseStop(policy: IndexedPolicy, list: string): Stop {
   }
 
   const entries = list
-    .split(/[,\r\n]/)
+    .split(SEPARATOR)
     .map((entry) => entry.trim())
     .filter((entry) => entry !== "")
     .map((entry) => {

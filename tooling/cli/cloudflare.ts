@@ -3,10 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { collector, type Diagnostic } from "../compile/diagnostic.ts";
 import type { Project } from "../compile/project.ts";
-import { encodingOf, readSource } from "../compile/source.ts";
+import { encodingOf } from "../compile/source.ts";
 import { placeIn } from "../compile/yaml.ts";
 import { Failure } from "../failure.ts";
-import { findVariablesFile, parseVariables } from "../serve/variables.ts";
+import { findVariablesFile, readVariablesFile } from "../serve/variables.ts";
 
 /** wrangler's commands that upload nothing. A dry run calls itself `deploy`, and so rehearses the checks too. */
 const LOCAL_COMMANDS = ["dev", "types"];
@@ -49,5 +49,5 @@ export function checkWranglerVariables(root: string, env: string | undefined): v
   if (file === undefined) return;
   if (encodingOf(readFileSync(join(root, file))) !== "utf-8")
     throw new Failure(`${file} is in UTF-16, in which wrangler finds no variable. Save it as UTF-8.`);
-  parseVariables(readSource(join(root, file), file));
+  readVariablesFile(root, file);
 }

@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { unstable_getVarsForDev } from "wrangler";
@@ -60,8 +61,28 @@ describe("the file", () => {
     ["TOOLGATE_DISABLE tool:a", 1],
     ["toolgate_disable=tool:a", 1],
     ["TOOLGATE_DISABLED=tool:a", 1],
+    ["TOOLGATE_DISABEL=tool:a", 1],
+    ["# a noteTOOLGATE_DISABLE=tool:a", 1],
+    ["TOOLGATE_DISABLE=tool:a\nTOOLGATE_DISABLE=tool:ab", 1],
+    [Buffer.concat([Buffer.from("A=a\n"), Buffer.from("TOOLGATE_DISABLE=tool:a\r\n", "utf16le")]), 2],
+    [Buffer.concat([Buffer.from("\ufeffA=a\r\n", "utf16le"), Buffer.from("TOOLGATE_DISABLE=tool:a\n")]), 2],
   ])("is refused if a stop in it would be lost: %j", (content, line) => {
     expect(() => readVariables(folderOf(content), undefined)).toThrow(`.dev.vars:${line} has no effect`);
+  });
+
+  it.each([
+    "TOOLGATE_DISABLE=\nTOOLGATE_DISABLE=tool:a",
+    "TOOLGATE_DISABLE=tool:a\nTOOLGATE_DISABLE=tool:a",
+    "OLD_TOOLGATE_DISABLE=tool:b\nTOOLGATE_DISABLE=tool:a # was tool:c",
+    'NOTE="set TOOLGATE_DISABLE=x to stop"\n#TOOLGATE_DISABLE=tool:b\nTOOLGATE_DISABLE=tool:a',
+  ])("is taken if no stop is lost: %j", (content) => {
+    expect(readVariables(folderOf(content), undefined).TOOLGATE_DISABLE).toBe("tool:a");
+  });
+
+  it("is refused if it is a link that leads nowhere", () => {
+    const root = emptyFolder();
+    symlinkSync("gone", join(root, ".dev.vars"));
+    expect(() => readVariables(root, undefined)).toThrow(".dev.vars");
   });
 });
 
@@ -88,11 +109,14 @@ it("serve obeys the file's stop, names what matches nothing before any request, 
   expect([await reasonFor(gate, "read_records"), await reasonFor(gate, "get_tca")]).toEqual(["none", "toolDisabled"]);
 });
 
-it.each([`"${STOP}"`, `'${STOP}' # why`])("the stop holds as Docker's --env-file passes it: %s", async (list) => {
-  const gate = await onServe(servedPolicy(), { env: { TOOLGATE_DISABLE: list } });
-  for (const tool of ["read_records", "get_tca"]) expect(await reasonFor(gate, tool)).toBe("toolDisabled");
-  expect(gate.output.stderr).not.toContain("stop_entry_unmatched");
-});
+it.each([`"${STOP}"`, `'${STOP}' # not tool:oops`, `“${STOP}”`, STOP.replace(",", ";"), STOP.replace(",", "")])(
+  "the stop holds as Docker's --env-file passes it, or as people type it: %s",
+  async (list) => {
+    const gate = await onServe(servedPolicy(), { env: { TOOLGATE_DISABLE: list } });
+    for (const tool of ["read_records", "get_tca"]) expect(await reasonFor(gate, tool)).toBe("toolDisabled");
+    expect(gate.output.stderr).not.toContain("stop_entry_unmatched");
+  },
+);
 
 const POLICY = "version: 2\nproviders:\n  p: { zone: local }\nconfigurations:\n  desk: { provider: p }\n";
 
@@ -107,7 +131,11 @@ it("dev obeys the file's stop, names what matches nothing, and says that an edit
 
 it("mcp reads the file too, before it starts the server", async () => {
   const catalog = 'export default { tools: { a: { group: "g", mcp: { server: "s", name: "a" } } } };';
-  const root = folderWith({ "policy/p.yaml": POLICY, "catalog/index.ts": catalog, ".dev.vars": "toolgate_disable=x" });
+  const root = folderWith({
+    "policy/p.yaml": POLICY,
+    "catalog/index.ts": catalog,
+    ".dev.vars": "toolgate_disable=tool:a",
+  });
   const { code, stderr } = await toolgate(root, "mcp", "desk", "s", "--", "no-such-program");
   expect([code, stderr]).toEqual([1, expect.stringContaining(".dev.vars:1 has no effect")]);
 });

@@ -5,7 +5,7 @@ import { createApp } from "../../../functions/app.ts";
 import { quote } from "../../../functions/error.ts";
 import type { IndexedPolicy } from "../../../functions/gate/policy.ts";
 import type { Caller } from "../../../functions/service/callers.ts";
-import type { CompiledPolicy } from "../../../schemas/compiled.ts";
+import type { CompiledCaller, CompiledPolicy } from "../../../schemas/compiled.ts";
 import { didYouMean, nearestIn } from "../../compile/words.ts";
 import { Failure } from "../../failure.ts";
 import { readVariables } from "../../serve/variables.ts";
@@ -95,7 +95,17 @@ function checkNames(
 /** The policy with this as its only server. An entry under `servers` gives its `fence` and `timeout`, and no secret. */
 function withServer({ compiled, servers }: IndexedPolicy, name: string): CompiledPolicy {
   const { fence = true, timeout = 300 } = servers.get(name) ?? {};
-  return { ...compiled, servers: [{ name, url: "stdio:", headers: [], fence, timeout }] };
+  // The emergency stop can name the command's own caller, which needs no key.
+  const own: CompiledCaller = {
+    name: "stdio",
+    keys: [],
+    tokens: [],
+    configurations: [],
+    admin: "never",
+    operator: false,
+  };
+  const server = { name, url: "stdio:", headers: [], fence, timeout };
+  return { ...compiled, servers: [server], callers: [...compiled.callers, own] };
 }
 
 /** Whoever starts the command can start the server too, so their word about their roles is all there is. */
