@@ -3,22 +3,31 @@
  * name would give the second server's results the first one's class. It belongs to neither.
  */
 import { quote } from "../../functions/error.ts";
+import type { CatalogTool } from "../../schemas/catalog.ts";
 import type { LoadedCatalog } from "./catalog.ts";
 import type { Report } from "./diagnostic.ts";
 
-/** Each such name that is an alias of one of those tools, with that tool first and then the others. */
+/** The names that an MCP tool may have in a conversation: its bare name, and that name as clients join it to the server's. */
+export function listLikelyNames(id: string, tool: CatalogTool): string[] {
+  if (!tool.mcp) return [];
+  const name = tool.mcp.name ?? id;
+  const { server } = tool.mcp;
+  // The last three are those of Claude Code, opencode and LibreChat.
+  return [name, `${server}__${name}`, `mcp__${server}__${name}`, `${server}_${name}`, `${name}_mcp_${server}`];
+}
+
+/** Each MCP tool's own name that is its alias and may mean another tool too, with that tool first and then the others. */
 export function findSharedNames({ tools }: LoadedCatalog): Map<string, string[]> {
-  const byUpstreamName = new Map<string, string[]>();
-  for (const [id, { mcp }] of tools) {
-    const name = mcp?.name ?? id;
-    if (mcp) byUpstreamName.set(name, [...(byUpstreamName.get(name) ?? []), id]);
-  }
   const shared = new Map<string, string[]>();
-  for (const [name, ids] of byUpstreamName) {
-    const holder = ids.find((id) => id !== name && tools.get(id)?.aliases?.includes(name));
-    if (holder !== undefined && ids.length > 1) shared.set(name, [holder, ...ids.filter((id) => id !== holder)]);
+  for (const [id, { mcp, aliases }] of tools)
+    if (mcp?.name !== undefined && mcp.name !== id && aliases?.includes(mcp.name)) shared.set(mcp.name, [id]);
+  for (const [id, tool] of tools) {
+    for (const name of listLikelyNames(id, tool)) {
+      const ids = shared.get(name);
+      if (ids && !ids.includes(id)) ids.push(id);
+    }
   }
-  return shared;
+  return new Map([...shared].filter(([, ids]) => ids.length > 1));
 }
 
 /** Warns of each alias that is left out of the compiled policy for that reason. */

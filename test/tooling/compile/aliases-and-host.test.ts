@@ -58,6 +58,15 @@ describe("an alias", () => {
     expect(diagnosticsOf(shared)).toEqual([expect.stringMatching(/^shared-name: .*"a__read" or "b__read"/)]);
   });
 
+  it("is ignored if it is one server's own name for a tool, and what clients call another server's", () => {
+    const name = "mcp__docs__read";
+    const shared = {
+      "catalog.tools.hub__it": { group: "g", mcp: { server: "hub", name }, aliases: [name] },
+      "catalog.tools.docs__read": { group: "vault", mcp: { server: "docs", name: "read" } },
+    };
+    expect(gateOf(shared).decide({ configuration: "c", tool: name }).reason).toBe("notRegistered");
+  });
+
   it("works in AuthZEN, and in the emergency stop", async () => {
     const compiled = compiledOf(...edited(aliased));
     const body = {

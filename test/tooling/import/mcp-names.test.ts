@@ -156,7 +156,7 @@ it("a new tool inherits nothing that its group relaxes", async () => {
   const root = withTools({}, { a: relaxed });
   await importNames(root, "a", ["send"]);
   const [tool] = compiledOf({}, { groups: { a: relaxed }, tools: await toolsOf(root) }).tools;
-  const [strictest] = compiledOf({}, { tools: { a__send: { group: "a" } } }).tools;
+  const [strictest] = compiledOf({}, { tools: { a__send: { group: "a", sideEffects: true } } }).tools;
   for (const field of Object.keys(relaxed)) expect(tool[field], field).toBe(strictest[field]);
 });
 

@@ -4,6 +4,7 @@
  */
 import { quote } from "../../../functions/error.ts";
 import type { CatalogTool } from "../../../schemas/catalog.ts";
+import { listLikelyNames } from "../../compile/shared-names.ts";
 import type { Change } from "../plan.ts";
 import type { Tools } from "./module.ts";
 
@@ -30,15 +31,6 @@ interface Settlement {
 /** The server's own name for a tool, if it is an MCP tool. A client of the gateway sees that name. */
 export function bareName(id: string, { mcp }: CatalogTool): string | undefined {
   return mcp && (mcp.name ?? id);
-}
-
-/** The names that an MCP tool may have in a conversation: its bare name, and that name as clients join it to the server's. */
-function listLikelyNames(id: string, tool: CatalogTool): string[] {
-  if (!tool.mcp) return [];
-  const name = tool.mcp.name ?? id;
-  const { server } = tool.mcp;
-  // The last three are those of Claude Code, opencode and LibreChat.
-  return [name, `${server}__${name}`, `mcp__${server}__${name}`, `${server}_${name}`, `${name}_mcp_${server}`];
 }
 
 /** For each name, the tools that it is given for. */
