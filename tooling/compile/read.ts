@@ -188,7 +188,12 @@ function reportVersion(text: string, place: Place, report: Report): void {
   if (Number(text) === 1) {
     const message =
       "This file is at version 1, where a key that is left out means something less safe than in version 2.";
-    report("old-version", place, message, "Run `toolgate migrate --write`, which keeps every decision as it is.");
+    report(
+      "old-version",
+      place,
+      message,
+      "Run `toolgate migrate --write`, which writes out what the old defaults meant.",
+    );
   } else {
     const fix = "This toolgate reads `version: 2`. A later version needs an upgrade.";
     report("unknown-version", place, `"version" cannot be ${quote(text)}.`, fix);

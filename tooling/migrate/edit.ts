@@ -26,19 +26,20 @@ export function addField(entry: Member, field: string, value: string): Edit {
 }
 
 /**
- * Gives an entry a field right after the member `after`, in that member's style: on a line of its own if it has one, and
+ * Gives an entry a field next to the member `neighbour`, in that member's style: on a line of its own if it has one, and
  * in double quotes if its key is, so that JSON stays JSON. If that member is written elsewhere, the field goes first.
  */
-export function addFieldAfter(entry: Member, after: Member, field: string, value: string): Edit {
-  if (entry.alias || after.isMerged) return addField(entry, field, value);
-  const { source, start } = after.key;
+export function addFieldBeside(entry: Member, neighbour: Member, field: string, value: string): Edit {
+  if (entry.alias || neighbour.isMerged) return addField(entry, field, value);
+  const { source, start } = neighbour.key;
   const isJson = source.text[start] === '"';
   const pair = isJson ? `"${field}": ${value === "false" ? value : `"${value}"`}` : `${field}: ${value}`;
-  const { end } = after.alias ?? after.value.place;
+  const { end } = neighbour.alias ?? neighbour.value.place;
   if (entry.value.kind === "map" && entry.value.flow) {
-    const { column, text: line } = positionOf(after.key);
-    const startsLine = line.slice(0, column - 1).trim() === "";
-    return { source, start: end, end, text: `,${startsLine ? startLineAt(after.key) : " "}${pair}` };
+    const { column, text: line } = positionOf(neighbour.key);
+    if (line.slice(0, column - 1).trim() !== "") return { source, start: end, end, text: `, ${pair}` };
+    // Above the member, the new line holds no comment and no closing brace, so it can be deleted whole.
+    return { source, start, end: start, text: `${pair},${startLineAt(neighbour.key)}` };
   }
   // A block scalar, as in `zone: >-`, includes its last line end.
   const restOfLine = /[^\r\n]*/y;

@@ -3,13 +3,24 @@ import type { Report } from "../compile/diagnostic.ts";
 import { type Place, positionOf, type Source } from "../compile/source.ts";
 import { type Addition, isVersion1, OLD_DEFAULTS } from "../compile/version-1.ts";
 import { type Member, memberOf, type Node, parseYaml } from "../compile/yaml.ts";
-import { addFieldAfter, applyEdits, type Edit } from "./edit.ts";
+import { addFieldBeside, applyEdits, type Edit } from "./edit.ts";
 
 /** One file before and after, with the keys that it gains. */
 export interface Rewrite {
   readonly before: Source;
   readonly after: Source;
-  readonly added: { file: string; line: number; key: Addition["key"]; value: string; letsThrough: string }[];
+  readonly added: AddedKey[];
+}
+
+/** A key that a file gains, with its place in the new text. */
+interface AddedKey {
+  readonly file: string;
+  readonly line: number;
+  readonly key: Addition["key"];
+  readonly value: string;
+  readonly letsThrough: string;
+  /** Its line says more, as in `{ staysWithin: local, replayed: false }`. */
+  readonly sharesLine: boolean;
 }
 
 /** The file at version 2, with its additions. If an anchor would carry an edit elsewhere, that place is reported. */
@@ -24,11 +35,13 @@ export function rewriteFile(
   const written = additions.filter(({ owner }) => !owner.alias || !edited.has(owner.value));
   const after = applyEdits(before, [
     ...documents.filter(isVersion1).map(raiseVersion),
-    ...written.map(({ owner, after, key }) => addFieldAfter(owner, after, key, OLD_DEFAULTS[key].value)),
+    ...written.map(({ owner, after, key }) => addFieldBeside(owner, after, key, OLD_DEFAULTS[key].value)),
   ]);
 
   const readBack = parseYaml(after, () => {});
-  const added: Rewrite["added"] = [];
+  // A file with a syntax error has its diagnostic already.
+  if (readBack.broken && parseYaml(before, () => {}).broken) return { before, after: before, added: [] };
+  const added: AddedKey[] = [];
   for (const [index, document] of documents.entries()) {
     const result = readBack.broken ? undefined : readBack.documents[index];
     const own = additions.filter((addition) => addition.document === document);
@@ -41,8 +54,14 @@ export function rewriteFile(
     }
     for (const { key, path } of written.filter((addition) => addition.document === document)) {
       const owner = path.reduce((node, name) => memberOf(node, name)?.value, result);
-      const { line } = positionOf((memberOf(owner, key) as Member).key);
-      added.push({ file: before.path, line, key, ...OLD_DEFAULTS[key] });
+      const { line, text } = positionOf((memberOf(owner, key) as Member).key);
+      added.push({
+        file: before.path,
+        line,
+        key,
+        ...OLD_DEFAULTS[key],
+        sharesLine: text.split(":").length > 2 || /[{}]/.test(text),
+      });
     }
   }
   return { before, after, added };

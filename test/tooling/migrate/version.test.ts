@@ -61,7 +61,7 @@ describe("a policy file gains its version and the old defaults, and nothing else
     [
       "JSON with tabs",
       '{\n\t"version": 1,\n\t"log": "all"\n}',
-      `{\n\t${['"version": 2', ...json, '"log": "all"'].join(",\n\t")}\n}`,
+      `{\n\t${[...json, '"version": 2', '"log": "all"'].join(",\n\t")}\n}`,
     ],
     [
       "a merged version",
@@ -103,6 +103,12 @@ it("an invariant with staysWithin gains replayed: false, however it is written",
   const { files, added, errors } = plan({ [POLICY]: "version: 2", [TESTS]: file(1, () => "") });
   expect({ files, errors }).toEqual({ files: { [TESTS]: file(2, (text) => text) }, errors: [] });
   expect(added).toEqual([8, 9, 11, 12].map((line) => `${TESTS}:${line} replayed`));
+});
+
+it("between braces, a new line can be deleted whole, and takes no comment or brace along", () => {
+  const file = (version, ...gained) =>
+    lines(`version: ${version}`, "invariants:", "  a: {", ...gained, "    staysWithin: local # why", "    }");
+  expect(plan({ [POLICY]: "version: 2", [TESTS]: file(1) }).files[TESTS]).toBe(file(2, "    replayed: false,"));
 });
 
 describe("settings", () => {
@@ -180,7 +186,7 @@ describe("the command", () => {
     const root = folderWith(files);
     const { stdout } = await toolgate(root, "migrate");
     expect(stdout).toContain(`${POLICY}:2: enforcement: observe\n    A result reaches a provider that is not trusted`);
-    expect(stdout).toContain(`${TESTS}:3: replayed: false\n`);
+    expect(stdout).toContain(`${TESTS}:3: replayed: false (the line says more: delete only this key)\n`);
     expect(stdout).toContain("Deleting such a line is the safe choice.");
     expect(read(root, POLICY)).toBe(files[POLICY]);
 
@@ -211,6 +217,7 @@ describe("the command", () => {
     const root = folderWith({ ...files, "policy/z.yaml": content });
     const { code, stdout, stderr } = await toolgate(root, "migrate", "--write");
     expect([code, stdout + stderr]).toEqual([1, expect.stringContaining(`policy/z.yaml:${line}:`)]);
+    expect(stderr).toContain("1 error,");
     expect(readFileSync(join(root, "policy/z.yaml"))).toEqual(Buffer.from(content));
     for (const [path, text] of Object.entries(files)) expect(read(root, path)).toBe(text);
   });

@@ -29,13 +29,13 @@ export async function migrate({ root, env, format, write = false }: MigrateOptio
   if (files.size === 0) return addZones({ root, env, format, write });
   if (write) for (const [file, bytes] of files) replaceFile(file, bytes);
 
-  const toMend = diagnostics().filter(isFormerWarning);
   if (format === "json") {
     const { rewrites, notAdded } = plan;
     const paths = rewrites.map(({ before }) => before.path);
     const added = rewrites.flatMap((rewrite) => rewrite.added);
+    const toMend = diagnostics().filter(isFormerWarning);
     printJson({ written: write, files: paths, added, notAdded, diagnostics: toMend, providers: [] });
-  } else printVersionPlan(plan, toMend, write);
+  } else printVersionPlan(plan, diagnostics(), write);
   return 0;
 }
 
@@ -43,15 +43,22 @@ function stopOnErrors(diagnostics: Diagnostic[]): void {
   if (hasErrors(diagnostics)) throw new DiagnosticsError(diagnostics.filter(({ severity }) => severity === "error"));
 }
 
-function printVersionPlan({ rewrites, notAdded }: VersionPlan, toMend: readonly Diagnostic[], write: boolean): void {
+function printVersionPlan(
+  { rewrites, notAdded }: VersionPlan,
+  diagnostics: readonly Diagnostic[],
+  write: boolean,
+): void {
+  const toMend = diagnostics.filter(isFormerWarning);
   const added = rewrites.flatMap((rewrite) => rewrite.added);
   for (const { before } of rewrites) print(printable(`${before.path}: version 1 → 2`));
   if (added.length > 0) {
     print(
       `\n${write ? "Added" : "Would add"} ${count(added.length, "line")}, so that every decision stays as it is:\n`,
     );
-    for (const { file, line, key, value, letsThrough } of added)
-      print(`${printable(file)}:${line}: ${key}: ${value}\n    ${letsThrough}`);
+    for (const { file, line, key, value, letsThrough, sharesLine } of added) {
+      const warning = sharesLine ? " (the line says more: delete only this key)" : "";
+      print(`${printable(file)}:${line}: ${key}: ${value}${warning}\n    ${letsThrough}`);
+    }
     print("\nDeleting such a line is the safe choice. `toolgate diff` then shows what changes.");
     if (added.some(({ key }) => key === "fallbackReach")) print("For fallbackReach, the safe choice is `chained`.");
   }
@@ -63,6 +70,10 @@ function printVersionPlan({ rewrites, notAdded }: VersionPlan, toMend: readonly 
     print("\nMend these by hand. Each means that a restriction is not in force, which version 2 does not accept:\n");
     for (const diagnostic of toMend) print(renderDiagnostic(diagnostic));
   }
+  if (diagnostics.some(({ code }) => code === "missing-zone"))
+    print(
+      "\nA provider without a zone stays externalGlobal. Another run of `migrate` proposes zones, which can widen the policy.",
+    );
   const amount = count(rewrites.length, "file");
   print(write ? `\nWrote ${amount}.` : `\nPass --write to change ${amount}.`);
 }
@@ -92,7 +103,11 @@ function addZones({ root, env, format, write }: MigrateOptions): number {
   else {
     for (const { file, line, provider, zone } of providers) print(printable(`${file}:${line}: ${provider} → ${zone}`));
     const amount = count(providers.length, "zone");
-    print(write ? `Wrote ${amount}. Review them: an Ollama server may be remote.` : `Pass --write to add ${amount}.`);
+    print(
+      write
+        ? `Wrote ${amount}. Review them: a local provider may have everything, and an Ollama server may be remote.`
+        : `Pass --write to add ${amount}.`,
+    );
   }
   return 0;
 }
