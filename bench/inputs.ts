@@ -33,7 +33,7 @@ export function projectFiles(
 ): Record<string, string> {
   const [groups, skills] = [Math.ceil(tools / 10), Math.ceil(configurations / 10)];
   const catalog = {
-    groups: numbered("group_", groups, (index) => ({ dataClass: DATA_CLASSES[index % 6] })),
+    groups: numbered("group_", groups, (index) => ({ dataClass: DATA_CLASSES[index % 6], sideEffects: false })),
     tools: numbered("tool_", tools, (index) => ({
       group: `group_${index % groups}`,
       requiresAdmin: index % 7 === 3,
@@ -43,6 +43,7 @@ export function projectFiles(
   };
   const policy = {
     version: 2,
+    onWithheld: "remove",
     fallbackReach: "direct",
     providers: numbered("provider_", 4, (index) => ({ zone: ZONES[index] })),
     groups: { group_4: { enabled: false } },

@@ -28,6 +28,7 @@ export async function officePolicy(url: string): Promise<CompiledPolicy> {
   const model = "scripted";
   const policy = {
     version: 2,
+    onWithheld: "remove",
     host: { zone: "local" },
     providers: {
       home: provider("home", "local"),

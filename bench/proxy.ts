@@ -20,7 +20,7 @@ export async function startProvider(reply: (response: ServerResponse) => void): 
 
 /** The configuration `desk`, with the tools `read` and whichever others are named. */
 export async function proxyPolicy(url: string, names: string[] = []): Promise<CompiledPolicy> {
-  const tools = Object.fromEntries(["read", ...names].map((name) => [name, { group: "all" }]));
+  const tools = Object.fromEntries(["read", ...names].map((name) => [name, { group: "all", sideEffects: false }]));
   const policy = {
     version: 2,
     log: "denied",

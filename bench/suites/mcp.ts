@@ -30,7 +30,7 @@ async function gatewayTo(url: string): Promise<Server> {
     callers: { bench: { keys: { only: await sha256(KEY) }, configurations: ["desk"] } },
   };
   const compiled = await compiledFrom({
-    "catalog/index.ts": `export default ${JSON.stringify({ tools })};`,
+    "catalog/index.ts": `export default ${JSON.stringify({ groups: { all: { sideEffects: false } }, tools })};`,
     "policy/policy.yaml": JSON.stringify(policy),
   });
   return startWorker(bundle(toolgateEntry(compiled)));

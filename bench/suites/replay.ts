@@ -30,7 +30,6 @@ async function gatesOf({ catalogs, knownDestinations }: Labels): Promise<Map<str
   const { createGate } = await built<typeof import("../../functions/index.ts")>("index");
   const policy = {
     version: 2,
-    afterOutsideContent: "ask",
     knownDestinations,
     providers: { any: { zone: "local" } },
     configurations: { agent: { provider: "any" } },

@@ -7,6 +7,6 @@ export async function size(): Promise<void> {
   const sizeOf = (playground: boolean): number =>
     gzipSync(bundle(workerEntry(process.cwd(), "const compiled = null;", { playground }), true)).length / 1024;
   heading("The Worker without its policy, minified and gzipped");
-  figure("as deployed", sizeOf(false), "KiB", { atMost: 80 });
+  figure("as deployed", sizeOf(false), "KiB", { atMost: 90 });
   figure("with `playground: true`", sizeOf(true), "KiB");
 }

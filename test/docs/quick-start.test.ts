@@ -37,6 +37,7 @@ test("its rule keeps a secret file from every tool of the real file server that 
   const tests = { version: 2, examples: Object.fromEntries(examples.map((example, at) => [`call ${at}`, example])) };
   writeFiles(root, { "policy/rules.yaml": rules, "policy/tests/promises.yaml": JSON.stringify(tests) });
 
-  expect((await toolgate(root, "check", "--format", "json")).json()).toEqual({ diagnostics: [] });
+  const { diagnostics } = (await toolgate(root, "check", "--format", "json")).json();
+  expect(diagnostics).toMatchObject([{ severity: "note", code: "unstated-side-effects", file: "catalog/files.ts" }]);
   expect(await toolgate(root, "test")).toMatchObject({ code: 0, stdout: expect.stringContaining("13 hold, 0 broken") });
 });

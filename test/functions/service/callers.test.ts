@@ -135,10 +135,11 @@ describe("a token", () => {
     return authenticator(byHand({ callers }).callers);
   }
 
-  it("names its caller, its entry and its subject", async () => {
+  it("names its caller, its entry, its issuer and its subject", async () => {
     expect(await gate()(bearer())).toEqual({
       name: "staff",
       keyName: "sso",
+      issuer,
       userId: "ann",
       roles: [],
       assertRoles: [],

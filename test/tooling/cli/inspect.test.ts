@@ -36,7 +36,9 @@ it("explain shows every failing condition, the path, and edits for all of them",
 });
 
 it("matrix keeps names as text in CSV and Markdown", async () => {
-  const tools = { '=cmd|"a",b': { group: "content", dataClass: "publicContent", requiresAdmin: true } };
+  const tools = {
+    '=cmd|"a",b': { group: "content", dataClass: "publicContent", requiresAdmin: true, sideEffects: false },
+  };
   const root = folderWith({ "policy/p.yaml": POLICY, "catalog/index.ts": catalogFile({ tools }) });
   const row = async (format) => (await toolgate(root, "matrix", "--format", format)).stdout.trim().split("\n").at(-1);
   expect(await row("csv")).toBe(`"'=cmd|""a"",b",content,publicContent,allowed (admin),allowed (admin)`);
