@@ -18,8 +18,8 @@ export type Delivery<T> = { readonly value: T } | { readonly notice: string };
 export interface History {
   /** A call. If the provider ran it and its result is withheld, the answer is the notice that replaces both. */
   call(id: string, name: string): Later<string | undefined>;
-  /** The result of a tool that the agent ran. It ends the model's turn. */
-  result<T>(id: string, value: T): Later<Delivery<T>>;
+  /** The result of a tool that the agent ran, and the tool that it says it is from. It ends the model's turn. */
+  result<T>(id: string, value: T, name?: string): Later<Delivery<T>>;
   /** The result of a tool that the provider ran, within the model's turn. */
   providerResult<T>(id: string, value: T): Later<Delivery<T>>;
   /** What stands in for the result of a call that gave no data, such as a person's no. It ends the model's turn. */
@@ -43,7 +43,7 @@ export interface History {
 /** A message of the `openai-chat` format. */
 export type Message =
   | { role: "assistant"; tool_calls: { id: string; type: "function"; function: { name: string; arguments: "{}" } }[] }
-  | { role: "tool"; tool_call_id: string; content: string | Part[] }
+  | { role: "tool"; tool_call_id: string; name?: string; content: string | Part[] }
   | { role: "user" | "assistant"; content: "" };
 
 /** A history, with the guard's side of it. */
@@ -62,12 +62,14 @@ export function startRecording(): Recording {
   const unknownTypes = new Set<string>();
   const answers = new Map<Message, { content: unknown; withheld: boolean }>();
   const resultsOfLatestCall = new Map<string, Message[]>();
+  const namesById = new Map<string, string>();
   // For the gate a result ends a turn, so a provider's results wait until all calls of their turn are in.
   const waiting: Message[] = [];
 
-  function addResult<T>(list: Message[], id: string, value: T): Later<Delivery<T>> {
+  function addResult<T>(list: Message[], id: string, value: T, name?: string): Later<Delivery<T>> {
     const { parts, join } = split(value);
     const message: Message = { role: "tool", tool_call_id: id, content: loneText(parts) ?? parts };
+    if (name && name !== namesById.get(id)) message.name = name;
     list.push(message);
     if (list === waiting) resultsOfLatestCall.get(id)?.push(message);
     return () => {
@@ -84,9 +86,9 @@ export function startRecording(): Recording {
     if (messages.at(-1)?.role === "assistant") messages.push({ role: "user", content: "" });
   }
 
-  function result<T>(id: string, value: T): Later<Delivery<T>> {
+  function result<T>(id: string, value: T, name?: string): Later<Delivery<T>> {
     messages.push(...waiting.splice(0));
-    return addResult(messages, id, value);
+    return addResult(messages, id, value, name);
   }
 
   return {
@@ -95,6 +97,7 @@ export function startRecording(): Recording {
       // A confused model puts its arguments into the name, and the gate refuses a conversation with so long a one.
       const name = given.length > LIMITS.name ? `${given.slice(0, LIMITS.name - 1)}…` : given;
       const call = { id, type: "function", function: { name, arguments: "{}" } } as const;
+      namesById.set(id, given);
       const last = messages.at(-1);
       if (last && "tool_calls" in last) last.tool_calls.push(call);
       else messages.push({ role: "assistant", tool_calls: [call] });
@@ -103,7 +106,15 @@ export function startRecording(): Recording {
       return () => results.map((result) => answers.get(result)).find((answer) => answer?.withheld)?.content as string;
     },
     result,
-    providerResult: (id, value) => addResult(waiting, id, value),
+    providerResult(id, value) {
+      // A provider may report one call several times in its turn, as with partial images. The gate wants a call for each.
+      const last = messages.at(-1);
+      const calls = last && "tool_calls" in last ? last.tool_calls : [];
+      const own = calls.filter((call) => call.id === id);
+      const answered = waiting.filter((message) => "tool_call_id" in message && message.tool_call_id === id);
+      if (answered.length === own.length) calls.push(...own.slice(-1));
+      return addResult(waiting, id, value);
+    },
     note: (id) => void result(id, NO_DATA),
     // Calls that come before a further reply are not waiting for their results: those are lost.
     reply() {

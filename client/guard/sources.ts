@@ -15,15 +15,18 @@ export interface Source {
 /** Each source of a conversation, once. */
 export function sourcesIn(conversation: Conversation): Source[] {
   const sources: Source[] = [];
-  const toolsById = new Map<string, string[]>();
+  const callsById = new Map<string, { tools: string[]; results: number }>();
   for (const message of conversation as readonly Message[]) {
     if ("tool_calls" in message) {
-      for (const { id } of message.tool_calls) toolsById.set(id, []);
-      for (const { id, function: called } of message.tool_calls) toolsById.get(id)?.push(called.name);
+      for (const { id } of message.tool_calls) callsById.set(id, { tools: [], results: 0 });
+      for (const { id, function: called } of message.tool_calls) callsById.get(id)?.tools.push(called.name);
     } else if (message.role === "tool") {
       const { tool_call_id: id, content } = message;
+      const calls = callsById.get(id);
+      // As at the gate, a result has no call if those with its id are all answered.
+      const tools = calls && calls.results++ < calls.tools.length ? calls.tools : [undefined];
       if (content === NO_DATA) continue;
-      for (const tool of toolsById.get(id) ?? [undefined])
+      for (const tool of tools)
         sources.push({ tool, ...(content !== "" && content !== TEXT_RESULT && { denial: id }) });
     } else if (message.content !== "" && !isPrincipalText(message) && !isMention(message)) sources.push({});
   }

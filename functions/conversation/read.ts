@@ -56,13 +56,16 @@ interface Candidates {
   readonly calls: unknown[];
   readonly providerCalls: Placed<CallEntry>[];
   results: number;
+  /** The message of the latest result. */
+  answeredAt: number;
 }
 
 const NO_CALL = { calls: [], providerCalls: [] };
 
 /**
  * Finds a conversation's calls, results and unknown parts.
- * INVARIANT: a result belongs to the nearest earlier call with its id. Its own word about its tool is never believed.
+ * INVARIANT: a result belongs to the nearest earlier call with its id, unless that has been answered. Ids repeat, so
+ * a further result may be that of a call which a client has trimmed.
  */
 export function readConversation(format: MessageFormat, messages: readonly unknown[]): Conversation {
   limitItems(messages);
@@ -80,6 +83,8 @@ export function readConversation(format: MessageFormat, messages: readonly unkno
   // The first message whose calls may still be waiting for their results.
   let pendingFrom = 0;
   let followsCallItem = false;
+  // The latest message that is more than results.
+  let spokenAt = -1;
   for (const [message, value] of messages.entries()) {
     const entries = isObject(value) ? DIALECTS[format](value) : [unknownEntry(value, "", "is not an object")];
     if (entries.some(({ kind }) => kind === "unknown")) refuseOtherFormats(format, value, message);
@@ -89,6 +94,7 @@ export function readConversation(format: MessageFormat, messages: readonly unkno
     // In the Responses API, the calls of one reply are items in a row.
     if (!onlyAnswers && !(isCallItem && followsCallItem)) pendingFrom = message;
     followsCallItem = isCallItem;
+    if (!onlyAnswers) spokenAt = message;
     for (const entry of entries) {
       if (entry.kind === "opaque") {
         conversation.opaque.push({ message, ...entry });
@@ -103,18 +109,23 @@ export function readConversation(format: MessageFormat, messages: readonly unkno
       const id = entry.id ?? "";
       const nearest = byId.get(id);
       if (entry.kind === "result") {
+        const isOpen =
+          nearest && (nearest.results < nearest.calls.length || (entry.mayRepeat && nearest.answeredAt > spokenAt));
+        const answered = isOpen && entry.name === undefined ? nearest : undefined;
         const { calls, providerCalls } =
-          entry.name === undefined ? (nearest ?? NO_CALL) : { ...NO_CALL, calls: [entry.name] };
+          entry.name === undefined ? (answered ?? NO_CALL) : { ...NO_CALL, calls: [entry.name] };
         const server = providerCalls.at(-1)?.server;
         conversation.results.push({ message, turn, calls, providerCalls, server, ...entry });
-        if (nearest && entry.name === undefined) {
-          nearest.results++;
+        if (answered) {
+          answered.results++;
+          answered.answeredAt = message;
           // A call that is answered may come from a model that had seen the results of the messages before it.
-          pendingFrom = Math.max(pendingFrom, nearest.message);
+          pendingFrom = Math.max(pendingFrom, answered.message);
         }
         continue;
       }
-      const candidates = nearest?.turn === turn ? nearest : { turn, message, calls: [], providerCalls: [], results: 0 };
+      const candidates =
+        nearest?.turn === turn ? nearest : { turn, message, calls: [], providerCalls: [], results: 0, answeredAt: -1 };
       if (candidates !== nearest) allCandidates.push(candidates);
       candidates.calls.push(entry.name);
       conversation.calls.push({ message, ...entry });

@@ -33,6 +33,8 @@ export interface ResultEntry extends Omit<Result, "calls"> {
   readonly id: unknown;
   /** For an item that is call and result in one, and so needs no pairing. */
   readonly name?: string | undefined;
+  /** One call may have several of its type in a row. */
+  readonly mayRepeat?: boolean | undefined;
   readonly byProvider?: boolean | undefined;
 }
 
@@ -85,6 +87,7 @@ export function textResult(item: JsonObject, idField: string, field: string): Re
   return {
     kind: "result",
     id: item[idField],
+    claimedName: qualified(item.namespace ?? item.toolset_name, item.name),
     // No API takes a bare object here, but some routers do. It goes as JSON text, which can be fenced.
     item: isObject(content) ? copyOf(item, { [field]: stringify(content) }) : item,
     field,

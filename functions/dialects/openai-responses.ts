@@ -16,7 +16,8 @@ export const RESPONSES_ITEMS = {
   function_call: call(),
   function_call_output: output(),
   custom_tool_call: call(),
-  custom_tool_call_output: output(),
+  // Codex sends one for each progress note of a script.
+  custom_tool_call_output: output({ mayRepeat: true }),
   apply_patch_call: call("apply_patch"),
   apply_patch_call_output: output({ isOptional: true }),
   local_shell_call: call("local_shell"),
@@ -91,6 +92,7 @@ interface OutputShape {
   readonly field?: string;
   readonly idField?: string;
   readonly isOptional?: true;
+  readonly mayRepeat?: true;
   /** Its content may be an object, which must stay one. */
   readonly isObject?: true;
   /** Its content if it is withheld, where that cannot be a text. */
@@ -103,6 +105,7 @@ function output(shape: OutputShape = {}): Dialect {
     const entry = {
       ...textResult(item, idField, field),
       ...(shape.isObject && { item }),
+      mayRepeat: shape.mayRepeat,
       withheld: (notice: string) => ({ ...envelopeOf(item), [field]: empty(notice, item) }),
     };
     if (item[field] === undefined && !shape.isOptional) return [entry, lacking(item, field)];

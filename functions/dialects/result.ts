@@ -7,6 +7,8 @@ export interface Result {
   readonly calls: readonly unknown[];
   /** What the request calls the MCP server that returned it, if the provider called that server itself. */
   readonly server?: unknown;
+  /** The tool that it says it is from. That can only make it stricter. */
+  readonly claimedName?: unknown;
   /** All of it, as its wire format has it. */
   readonly item: JsonObject;
   /** The field of `item` that holds what the model reads: a text, or parts. */

@@ -8,7 +8,7 @@ export const NAME_SEPARATOR = " or ";
 /** For each result, its tool. `calls` has the name in each call that the result may answer. */
 export function sourcesOf(
   policy: IndexedPolicy,
-  results: readonly { readonly calls: readonly unknown[]; readonly server?: unknown }[],
+  results: readonly { readonly calls: readonly unknown[]; readonly server?: unknown; readonly claimedName?: unknown }[],
 ): Tool[] {
   // Results of one turn share their list, which can be long.
   const merged = new Map<readonly unknown[], Tool>();
@@ -17,18 +17,22 @@ export function sourcesOf(
     if (!merged.has(calls)) merged.set(calls, worstOf([...new Set(calls)].map((name) => candidate(policy, name))));
     return merged.get(calls) as Tool;
   }
-  return results.map(({ calls, server }) => joinServer(policy, findTool(calls), server));
+  // A server that the provider calls names its own tools, and a result may name any. Neither name may relax anything.
+  return results.map(({ calls, server, claimedName }) => {
+    const tool = joinStricter(policy, findTool(calls), typeof server === "string" && `mcp.${server}`);
+    return joinStricter(policy, tool, claimedName);
+  });
 }
 
-/** A server that the provider calls names its own tools, so no such name may relax what the catalog says of the server. */
-function joinServer(policy: IndexedPolicy, tool: Tool, name: unknown): Tool {
-  const server = typeof name === "string" ? toolNamed(policy, `mcp.${name}`) : undefined;
-  if (!server?.registered) return tool;
+/** The tool, joined with the catalog's entry of that name if there is one that is stricter in any way. */
+function joinStricter(policy: IndexedPolicy, tool: Tool, name: unknown): Tool {
+  const other = typeof name === "string" ? toolNamed(policy, name) : undefined;
+  if (!other?.registered) return tool;
   const isStricter =
-    server.rank > tool.rank ||
-    (server.outsideContent && !tool.outsideContent) ||
-    server.labels.some((label) => !tool.labels.includes(label));
-  return isStricter ? worstOf([tool, server]) : tool;
+    other.rank > tool.rank ||
+    (other.outsideContent && !tool.outsideContent) ||
+    other.labels.some((label) => !tool.labels.includes(label));
+  return isStricter ? worstOf([tool, other]) : tool;
 }
 
 /** A result with no call, or whose call has no name, could be anything. */

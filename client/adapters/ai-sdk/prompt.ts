@@ -124,10 +124,10 @@ function readProviderResult(history: History, part: Result): Later<Part> {
 }
 
 /** JSON becomes one fenced text, except from a tool that a provider defines, which it reads by a schema. */
-function readOutput(history: History, { toolCallId, output }: Result, keepsShape: boolean): Later<Output> {
+function readOutput(history: History, { toolCallId, toolName, output }: Result, keepsShape: boolean): Later<Output> {
   const type = lookUp(AS_TEXT, output.type);
   if (type === undefined) {
-    const whole = history.result(toolCallId, JSON.stringify(output));
+    const whole = history.result(toolCallId, JSON.stringify(output), toolName);
     return () => ({ type: "text", value: textOf(whole()) });
   }
   if (output.type === "execution-denied") {
@@ -136,7 +136,11 @@ function readOutput(history: History, { toolCallId, output }: Result, keepsShape
   }
   const isJson = output.type === "json" || output.type === "error-json";
   const becomesText = isJson && !keepsShape;
-  const result = history.result(toolCallId, becomesText ? (JSON.stringify(output.value) ?? "null") : output.value);
+  const result = history.result(
+    toolCallId,
+    becomesText ? (JSON.stringify(output.value) ?? "null") : output.value,
+    toolName,
+  );
   return () => {
     const delivery = result();
     if ("notice" in delivery) return { type, value: delivery.notice };

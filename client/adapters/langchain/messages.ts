@@ -58,7 +58,7 @@ function readResult(
   history: History,
   { id, name, status, tool_call_id = "", content }: ToolMessage,
 ): Later<BaseMessage> {
-  const result = history.result(tool_call_id, resultContent(content));
+  const result = history.result(tool_call_id, resultContent(content), name);
   return () => {
     const delivery = result();
     const secured = "notice" in delivery ? delivery.notice : delivery.value;

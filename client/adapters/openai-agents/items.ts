@@ -52,7 +52,7 @@ const MESSAGE_PARTS = {
 } satisfies Record<MessagePart["type"], true>;
 
 /** The tool that a call names. The API puts a deferred tool that has no namespace into one of its own name. */
-export function toolOf({ name, namespace }: protocol.FunctionCallItem): string {
+export function toolOf({ name, namespace }: Pick<protocol.FunctionCallItem, "name" | "namespace">): string {
   return namespace && namespace !== name ? `${namespace}.${name}` : name;
 }
 
@@ -126,6 +126,7 @@ function readResult(history: History, item: protocol.FunctionCallResultItem): La
   const result = history.result(
     item.callId,
     typeof output === "string" ? { type: "text" as const, text: output } : output,
+    toolOf(item),
   );
   return () => {
     const delivery = result();

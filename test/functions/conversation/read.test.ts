@@ -34,9 +34,31 @@ describe.each(Object.entries(FORMATS))("in %s", (format, { turn, result, content
     expect(delivered("cloud", turn(["1", "web_fetch"], ["1", "read"]), results)).toEqual(["data-a", "data-b"]);
   });
 
-  it("a call may have several results, also after later turns", () => {
-    const later = [turn(["2", "read"]), result("2", "data-b"), result("1", "data-c")];
-    expect(delivered("cloud", turn(["1", "read"]), result("1", "data-a"), ...later)).toHaveLength(3);
+  it("a result may come after later turns", () => {
+    const later = [turn(["2", "read"]), result("2", "data-b"), user, result("1", "data-c")];
+    expect(delivered("cloud", turn(["1", "read"]), ...later)).toEqual(["data-b", "data-c"]);
+  });
+
+  it.each([
+    ["directly after the first", []],
+    ["in a later turn", [{ role: "assistant", content: "Ok." }, user]],
+    ["after another call", [...turn(["2", "read"]), result("2", "")]],
+  ])("a second result for one call, %s, has no call", (_, between) => {
+    const messages = [turn(["1", "read"]), result("1", "data-a"), between, result("1", "data-b")];
+    expect(delivered("desk", ...messages, turn(["1", "read"]), result("1", "data-c"))).toEqual(["data-a", "data-c"]);
+    expect(() => delivered("strict", ...messages)).toThrow(expect.objectContaining({ code: "history_refused" }));
+  });
+
+  it.each([
+    ["read", "get_env", []],
+    ["read", "hr", []],
+    ["get_env", "read", []],
+    ["read", "mcp__web__read", ["data-a"]],
+    ["read", "stranger", ["data-a"]],
+  ])("a result of %s that names %s is only ever stricter for it", (called, name, expected) => {
+    const message = result("1", "data-a");
+    Object.assign(format === "anthropic" ? message.content[0] : message, { name });
+    expect(delivered("cloud", turn(["1", called]), message)).toEqual(expected);
   });
 
   it("a result without an earlier call carries every label, and one of an unknown tool none", () => {
@@ -73,6 +95,12 @@ describe.each(Object.entries(FORMATS))("in %s", (format, { turn, result, content
 });
 
 const withheldIn = (format, messages) => gate.messages({ format, messages, configuration: "cloud" }).withheld;
+
+it("a custom tool may have several outputs in a row, but none once someone has spoken", () => {
+  const call = { type: "custom_tool_call", call_id: "1", name: "read", input: "" };
+  const output = { type: "custom_tool_call_output", call_id: "1", output: "a" };
+  expect(withheldIn("openai-responses", [call, output, output, output, user, output])).toEqual([5]);
+});
 
 it("a legacy function result belongs to the function_call of its name", () => {
   const call = (name) => ({ role: "assistant", content: null, function_call: { name, arguments: "{}" } });
