@@ -60,7 +60,7 @@ export const OPERATIONS = {
     log.declinedBy = declinedBy;
     if (messages && !format)
       throw new ToolgateError("invalid_request", 'Field "format" must say which format "messages" has.', "format");
-    const history = format && messages && historyOf(policy, format, messages, request.tool);
+    const history = format && messages && historyOf(policy, format, messages, { deciding: request.tool });
     const call = { arguments: request.arguments, history, approvedBy, declinedBy };
     log.decision = decideCall(policy, request.tool, { ...run, call });
     onDecision?.(log.decision, withoutContent(request));

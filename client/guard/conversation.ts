@@ -19,6 +19,9 @@ export const TEXT_RESULT = "(text)";
 /** The bytes of a medium or a signature, such as `data:image/png;base64,iVBORw0K…`. */
 const BYTES = /^(?:data:[\w+/.;=-]*;base64,)?[\w+/=-]{512}[\w+/=-]*$/;
 
+/** `{"a":1}` or `[1]`. */
+const STARTS_LIKE_JSON = /^\s*[[{]/;
+
 /** Settings by which a provider adds history or search results of its own, such as `previous_response_id`. */
 const ADDS_CONTENT =
   /^(previous_?(response|interaction)_?id|conversation(_?id)?|cached_?content|web_?search_?options|mcp_?servers|tools)$/i;
@@ -48,7 +51,10 @@ export function transcribe(read: (history: History) => unknown): Conversation {
     mention: (value) => void mentions.push(value),
     said(role, content) {
       const texts = [...stringsIn(mentions.splice(0))].filter((text) => !BYTES.test(text));
-      if (texts.length > 0) add({ role: "assistant", content: texts.join("\n") });
+      // The gate strips JSON as JSON, so each such text must stay whole.
+      const prose = texts.filter((text) => !STARTS_LIKE_JSON.test(text)).join("\n");
+      for (const content of [prose, ...texts.filter((text) => STARTS_LIKE_JSON.test(text))])
+        if (content !== "") add({ role: "assistant", content });
       add({ role, content });
     },
     attachment() {
@@ -56,10 +62,10 @@ export function transcribe(read: (history: History) => unknown): Conversation {
     },
     opaque: () => add(...OPAQUE),
     unknown: () => add(...OPAQUE),
-    result(id, value) {
+    result(id, value, name) {
       lastTurnHasProviderResult = false;
       mentions.push(value);
-      recording.result(id, denialIn(value) ?? (isText(value) ? TEXT_RESULT : ""));
+      recording.result(id, denialIn(value) ?? (isText(value) ? TEXT_RESULT : ""), name);
       return () => ({ value });
     },
     note(id) {

@@ -1,6 +1,6 @@
 /** What the gate learns from a conversation: whether outsiders had a say, the principal's own words, and where it may go. */
 import type { MessageFormat } from "../../schemas/vocabulary.ts";
-import { holdsOnlyText } from "../dialects/parts.ts";
+import { holdsOnlyText, isEmpty } from "../dialects/parts.ts";
 import { type Prompt, promptIn } from "../dialects/prompt.ts";
 import { quote } from "../error.ts";
 import { decide } from "../gate/decide.ts";
@@ -20,15 +20,23 @@ const OUTSIDE_NOTICE = "may hold text that outsiders wrote";
 /** The words by which a notice or a question of toolgate's is known, wherever a client has put it. */
 const NOTICE = ["toolgate is holding this turn", "toolgate stopped this turn", "Allow a call of ", OUTSIDE_NOTICE];
 
+/** What an interface knows of the conversation that it gives. */
+interface Circumstances {
+  /** The call's tool, if the conversation may end in its turn. */
+  readonly deciding?: string;
+  /** It is just what the model read. A caller of the API, by contrast, may leave a result's text out. */
+  readonly isAsSent?: boolean;
+}
+
 /**
  * What a call's decision needs of the conversation before it. Whatever cannot be read counts as outside content. It is
- * not refused, since nothing here goes to a model. `deciding` is the call's tool, if the conversation may end in its turn.
+ * not refused, since nothing here goes to a model.
  */
 export function historyOf(
   policy: IndexedPolicy,
   format: MessageFormat,
   given: readonly unknown[],
-  deciding?: string,
+  { deciding, isAsSent = false }: Circumstances = {},
 ): History {
   const messages = given.map(plain);
   const conversation = readConversation(format, messages);
@@ -44,7 +52,7 @@ export function historyOf(
   const lostOutside = lost.filter((_, index) => lostSources[index]?.outsideContent);
 
   // Anything may have been mentioned in what cannot be read, so the principal's words end there.
-  const unread = [...outside.filter(isUnreadable), ...lostOutside, ...unknown, ...opaque];
+  const unread = [...outside.filter((result) => isUnreadable(result, isAsSent)), ...lostOutside, ...unknown, ...opaque];
   const end = unread.reduce((first, { message }) => Math.min(first, message), messages.length);
   const prompts = messages.map(promptIn);
   const hasPasted = prompts.some((prompt) => prompt?.hasAttachment || prompt?.texts.some(holdsPasted));
@@ -61,12 +69,12 @@ function lostBefore(policy: IndexedPolicy, { lost, pending }: Conversation, deci
   return pending.some(({ calls }) => calls.some(isDecided)) ? lost : [...lost, ...pending];
 }
 
-/** A provider keeps or encrypts much of what its tools return, and a caller may leave a result's text out. */
-function isUnreadable({ byProvider, item, field }: Paired): boolean {
-  return byProvider === true || !holdsOnlyText(item[field]);
+/** A provider keeps or encrypts much of what its tools return. */
+function isUnreadable({ byProvider, item, field }: Paired, isAsSent: boolean): boolean {
+  return byProvider === true || !holdsOnlyText(item[field]) || (!isAsSent && isEmpty(item[field]));
 }
 
-/** Who said what, in order. It ends with the first message that has an attachment, which is outside content too. */
+/** Who said what, in order. It ends with the first message that has an attachment, or that the model spoke aloud. */
 function readPassages(
   messages: readonly unknown[],
   prompts: readonly (Prompt | undefined)[],
@@ -81,7 +89,7 @@ function readPassages(
     const value = prompt ? resultsByMessage.get(index) : message;
     if (value !== undefined) passages.push({ by: "other", value });
     for (const passage of prompt ? splitPrompt(prompt) : []) passages.push(passage);
-    if (prompt?.hasAttachment) break;
+    if (prompt?.hasAttachment || (isObject(message) && message.audio)) break;
   }
   return passages;
 }

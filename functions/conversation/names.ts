@@ -1,25 +1,39 @@
 /** Finds the destinations that stand whole in a person's own words: `ann@example.com` is not in `joann@example.com`. */
 
 /** What stands on each side of a name, besides an apostrophe. */
-const EDGES = '\\s"`“”‘„«»()[\\]{}<>,';
+const EDGES = '\\s"`“”‘„«»()[\\]{}<>,—…，、；：！？（）「」『』【】《》';
 const EDGE = new RegExp(`[${EDGES}'’]`);
 
 /** The start of a name. The apostrophe in `o'brien@example.com` is no quote. */
-const START = `(?<![^${EDGES}'’])(?<!\\w['’])`;
+const START = `(?<![^${EDGES}'’])(?<![\\w\\xc0-\\u1fff]['’])`;
 
-/** Closing punctuation, and then an edge. */
-const END = `(?=[.!?:;]{0,16}(?:${EDGE.source}|$))`;
+/** Closing punctuation, and then an edge or the bar of Slack's `<…|label>`. In `example。com`, the stop is a dot. */
+const END = `(?=[.!?:;*]{0,16}(?:${EDGE.source}|\\||。(?!\\w)|$))`;
+
+/** The letters of Chinese and Japanese, which are written without spaces. */
+const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー";
+
+/** A start that is clear only before ASCII: `to:…`, `**…` or `发给…`, but not the password in `https://ann:…`. */
+const TIGHT_START = `(?:${START}|(?<=[:;。${UNSPACED}])(?<!//[\\w.-]{1,64}:))[*|]{0,3}`;
+
+/** An address in ASCII. A semicolon or a word such as `谢谢` may follow it, unless the domain goes on, as in `中国.cn`. */
+const TIGHT_ADDRESS = new RegExp(
+  `${TIGHT_START}(\\w[\\w.+'=-]{0,63}@[\\w.-]{0,254}\\w)(?:${END}|(?=;|[${UNSPACED}\\p{sc=Hangul}])(?![^\\0-~]{1,63}\\.\\p{L}))`,
+  "gu",
+);
 
 /** `ann@example.com`, within the lengths that RFC 5321 allows. */
 const ADDRESS = new RegExp(`${START}[^${EDGES}'’@][^${EDGES}@]{0,63}@[^${EDGES}'’@]{1,255}?${END}`, "g");
+const ADDRESS_HERE = new RegExp(ADDRESS, "y");
 
-/** A host that is written as one has a scheme, `www.` or a path. A file's name, such as `notes.md`, has none. */
+/** A host that is written as one has a scheme, `www.` or a path. A file's or folder's name, such as `notes.md/`, has none. */
 const URL_START = new RegExp(
-  `${START}(?:${[
-    /https?:\/\//,
+  `${TIGHT_START}(https?://)|${START}(?:${[
     /www\./,
-    // `example.com/`, `//10.0.0.1:81/` and `localhost:3000/`, but not `and/or` or `1.5/2`
-    /(?:\/\/)?(?:[\p{L}\d._-]{1,253}\.\p{L}[\p{L}\d-]{1,62}|\d{1,3}(?:\.\d{1,3}){3}|localhost)(?::\d{1,5})?\//u,
+    // `example.com/a`, but not `and/or` or `1.5/2`
+    /(?:\/\/)?[\p{L}\d._-]{1,253}\.\p{L}[\p{L}\d-]{1,62}(?::\d{1,5})?\/(?=[.?#/]?[\p{L}\d_~%@-])/u,
+    // `//10.0.0.1:81/` and `localhost:3000/`
+    /(?:\/\/)?(?:\d{1,3}(?:\.\d{1,3}){3}|localhost)(?::\d{1,5})?\//,
   ]
     .map(({ source }) => source)
     .join("|")})`,
@@ -34,7 +48,13 @@ const MOST_ENDS = 16;
 
 /** Each address in a text, in lower case. */
 export function* addressesIn(text: string): Generator<string> {
-  if (text.includes("@")) for (const [address] of text.matchAll(ADDRESS)) yield asciiLower(address);
+  if (!text.includes("@")) return;
+  for (const [address] of text.matchAll(ADDRESS)) yield asciiLower(address);
+  for (const { 1: address = "", index } of text.matchAll(TIGHT_ADDRESS)) {
+    // Most have been found above.
+    ADDRESS_HERE.lastIndex = index;
+    if (ADDRESS_HERE.exec(text)?.[0] !== address) yield asciiLower(address);
+  }
 }
 
 /** Each URL in a text, as `normalizeUrl` writes it. A comma or a bracket may end one or be part of it, so both count. */
@@ -42,7 +62,8 @@ export function* urlsIn(text: string): Generator<string> {
   const ends = new RegExp(END, "g");
   let wordEnd = -1;
   let startsInWord = 0;
-  for (const { index } of text.matchAll(URL_START)) {
+  for (const { 0: found, 1: scheme = found, index: foundAt } of text.matchAll(URL_START)) {
+    const index = foundAt + found.length - scheme.length;
     if (index >= wordEnd) {
       URL_END.lastIndex = index;
       wordEnd = URL_END.exec(text)?.index ?? text.length;

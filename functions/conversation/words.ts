@@ -6,7 +6,7 @@ import { LIMITS } from "../../schemas/vocabulary.ts";
 import type { History } from "../gate/outside/destinations.ts";
 import { stringsIn } from "../json/value.ts";
 import { addressesIn, asciiLower, hasWhole, normalizeUrl, urlsIn } from "./names.ts";
-import { skeletonOf } from "./skeleton.ts";
+import { skeletonOf, skeletonsOf } from "./skeleton.ts";
 
 /** A stretch of a conversation. `other` is a result, a notice or the model, and every string in its value counts. */
 export type Passage =
@@ -14,6 +14,9 @@ export type Passage =
 
 /** V8 searches for up to this many characters in linear time. Searching for the start of a name only finds more. */
 const LONGEST_SEARCH = 250;
+
+/** How many letters may stand between two parts of a name, on average: `eve [at] evil [dot] example` has 2 and 3. */
+const GAP = 6;
 
 /** What it costs to start a search in one passage, as a number of characters. */
 const COST_OF_SEARCH = 10;
@@ -40,9 +43,18 @@ export function indexWords(passages: readonly Passage[]): History["isNamed"] {
 
   function isMentionedBefore(end: number, value: string): boolean {
     for (const passage of passages.slice(skeletons.length, end))
-      skeletons.push(passage.by === "other" ? Array.from(stringsIn(passage.value), skeletonOf).join(" ") : "");
-    const wanted = skeletonOf(value).slice(0, LONGEST_SEARCH);
-    return skeletons.slice(0, end).some((skeleton) => charge(skeleton) !== "" && skeleton.includes(wanted));
+      skeletons.push(passage.by === "other" ? Array.from(stringsIn(passage.value), skeletonsOf).join(" ") : "");
+    const parts = skeletonOf(value, " ").slice(0, LONGEST_SEARCH).trim().split(" ");
+    return skeletons.slice(0, end).some((skeleton) => charge(skeleton) !== "" && holdsClose(skeleton, parts));
+  }
+
+  /** Whether the parts stand close together, in order. Past the limit on searching, they may. */
+  function holdsClose(skeleton: string, parts: readonly string[]): boolean {
+    const [first = ""] = parts;
+    const span = parts.join("").length + GAP * (parts.length - 1);
+    for (let at = skeleton.indexOf(first); at !== -1; at = skeleton.indexOf(first, at + 1))
+      if (charactersLeft < 0 || holdsInOrder(charge(skeleton.slice(at, at + span)), parts)) return true;
+    return false;
   }
 
   /** Whether `find` finds the name in the principal's words, before anyone else has mentioned it. */
@@ -72,6 +84,16 @@ export function indexWords(passages: readonly Passage[]): History["isNamed"] {
     if (kind === "url") return isFirst(urlsIn, normalizeUrl(value));
     return kind === "email" ? isUsersAddress(value) : isUsersText(value);
   };
+}
+
+function holdsInOrder(text: string, parts: readonly string[]): boolean {
+  let from = 0;
+  for (const part of parts) {
+    const at = text.indexOf(part, from);
+    if (at === -1) return false;
+    from = at + part.length;
+  }
+  return true;
 }
 
 /** Each name in the principal's words, with the index of the first passage that has it. */

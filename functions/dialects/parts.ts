@@ -56,10 +56,14 @@ export function isPart(part: unknown): boolean {
 
 const TEXT_PARTS = new Set<unknown>(["text", "input_text", "output_text", undefined]);
 
-/** Whether a result's content is there, and all of it is text or rows of data. */
+/** Whether all of a result's content is text or rows of data. */
 export function holdsOnlyText(content: unknown): boolean {
-  const parts = [content ?? []].flat().filter((part) => part !== "");
-  return parts.length > 0 && parts.every((part) => !isObject(part) || TEXT_PARTS.has(part.type));
+  return content !== undefined && [content].flat().every((part) => !isObject(part) || TEXT_PARTS.has(part.type));
+}
+
+/** Whether a result's content has no part, or only empty strings. */
+export function isEmpty(content: unknown): boolean {
+  return [content ?? []].flat().every((part) => part === "");
 }
 
 /** What is not known in the content of a message that is no result. */

@@ -99,7 +99,7 @@ function historyBefore(
   const opening = system ? [{ role: "system", content: system }] : [];
   // What the provider holds comes before the messages. It reads as an item that the gate does not know.
   const stored = hasStoredHistory ? [{ type: "held" }] : [];
-  const history = historyOf(policy, format, [...opening, ...stored, ...messages]);
+  const history = historyOf(policy, format, [...opening, ...stored, ...messages], { isAsSent: true });
   return { ...history, hasOutsideContent: history.hasOutsideContent || turn.hasProviderResult };
 }
 

@@ -3,12 +3,12 @@ import type { CompiledDestination, KnownDestinations } from "../../../schemas/co
 import { LIMITS, type OutsideContentMode } from "../../../schemas/vocabulary.ts";
 import type { JsonObject } from "../../json/value.ts";
 import { stringsIn } from "../../json/value.ts";
-import { isInMailDomain, isOnHost } from "../arguments/address.ts";
+import { isInMailDomain, isOnHost, splitAddresses } from "../arguments/address.ts";
 import { textOf, valuesAt } from "../arguments/values.ts";
 import type { Configuration, Tool } from "../policy.ts";
 import type { Run } from "../run.ts";
 import { linksIn } from "./links.ts";
-import { mayHideLink } from "./markup.ts";
+import { mayHideLink, replaceFlat } from "./markup.ts";
 
 /** What the gate needs of the conversation before a call. */
 export interface History {
@@ -50,16 +50,25 @@ function goesWhereMeant(tool: Tool, input: JsonObject, history: History, known: 
   }
   if (given.length === 0) return false;
 
-  const unknown = given.filter(([destination, value]) => !isKnown(destination, value, known));
+  const unknown = given.flatMap(([destination, value]) => {
+    if (isKnown(destination, value, known)) return [];
+    const items = (destination.kind === "email" && splitAddresses(value)) || [value];
+    return items.filter((item) => !isKnown(destination, item, known)).map((item) => [destination, item] as const);
+  });
   let looksLeft = LIMITS.links - unknown.length;
   if (looksLeft < 0 || !unknown.every(([{ kind }, value]) => history.isNamed(kind, value))) return false;
 
   const settled = new Set(given.map(([, value]) => value));
+  const isAccepted = (address: string): boolean =>
+    isInMailDomain(address, known.mailDomains) || history.isNamed("email", address);
+  // HTML writes a query's `&` as `&amp;`.
+  const isNamed = (link: string): boolean =>
+    history.isNamed("url", link) || history.isNamed("url", replaceFlat(link, /&amp;/, "&"));
   for (const text of stringsIn(input)) {
     if (settled.has(text)) continue;
     if (mayHideLink(text)) return false;
-    for (const link of linksIn(text))
-      if (looksLeft-- <= 0 || !(isOnKnownHost(link, known) || history.isNamed("url", link))) return false;
+    for (const link of linksIn(text, isAccepted))
+      if (looksLeft-- <= 0 || !(isOnKnownHost(link, known) || isNamed(link))) return false;
   }
   return true;
 }

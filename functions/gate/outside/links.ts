@@ -36,19 +36,42 @@ const HOST_ALONE = /^(?:[a-z]+:)?[/\\]*[^/?#]*$/i;
 /** What makes another host of the one before it, if a renderer reads on: `"@evil.example` or `".evil.example`. */
 const MORE_HOST = /[^ \t\n\r/?#]*@|[^ \t\n\r/?#<>:]*[.%。．｡][^\s"'<>,)\]}]/y;
 
-/** Each link that a person, a Markdown renderer or a browser may find in a text. One within another counts too. */
-export function* linksIn(text: string): Generator<string> {
+/** A link with no room for data. It is all of a value in quotes, or all of a word, so that no renderer reads on. */
+const BARE_LINK = new RegExp(
+  `(?<==(["'])|^|[ \\t\\n\\r(])(?:${[
+    // `mailto:ann@example.com`, without a subject, a body or a second address
+    /mailto:([\w.+'=-]{1,64}@[a-z\d.-]{0,254}[a-z\d])/,
+    // `tel:+4930123`, without digits to dial later
+    /tel:\+?(?:[.-]?\d){1,15}/,
+    // `cid:logo`, a part of the same mail
+    /cid:[\w.@-]{1,128}/,
+    // `xmlns="http://www.w3.org/1999/xhtml"`, which nothing loads
+    /(?<=xmlns=.)http:\/\/www\.w3\.org\/(?:1999\/xhtml|2000\/svg)/,
+  ]
+    .map(({ source }) => source)
+    .join("|")})\\1(?=(?<=["'])/?>|[.,;!?)]{0,4}(?:[ \\t\\n\\r]|$))`,
+  "iy",
+);
+
+/**
+ * Each link that a person, a Markdown renderer or a browser may find in a text, and by which data could leave. One within
+ * another counts too. `isAccepted` says whether mail may go to an address.
+ */
+export function* linksIn(text: string, isAccepted: (address: string) => boolean): Generator<string> {
   if (!/[/\\:.]/.test(text)) return;
   for (const reading of new Set([text, withPlainPunctuation(text)])) {
-    yield* linksInProse(replaceFlat(reading, ODD_SPACE, "<"));
+    yield* linksInProse(replaceFlat(reading, ODD_SPACE, "<"), isAccepted);
     yield* addressesInMarkup(reading);
   }
 }
 
 /** Each link, from its start to the end of its word, less closing punctuation. */
-function* linksInProse(text: string): Generator<string> {
+function* linksInProse(text: string, isAccepted: (address: string) => boolean): Generator<string> {
   let hostAt = -1;
   for (const { 0: found, index } of text.matchAll(LINK_START)) {
+    BARE_LINK.lastIndex = index;
+    const [bare, , address] = BARE_LINK.exec(text) ?? [];
+    if (bare && (address === undefined || isAccepted(address))) continue;
     // The host that follows a scheme is no second link.
     const isHost = index === hostAt;
     hostAt = index + found.length;

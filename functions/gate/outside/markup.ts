@@ -70,7 +70,7 @@ const LEAD = /^[^!-+\-/:<-~]*(?:url *= *)?['"]?[^!-~]*/i;
 
 /** `//…`, `https:…`, `mailto:ann` or `app://…`. */
 const ABSOLUTE =
-  /^(?:[/\\]{2}|(?:https?|ftp|wss?):|(?:mailto|data|javascript|vbscript|file):\S|[a-z][a-z\d+.-]*:[/\\]{2})/i;
+  /^(?:[/\\]{2}|(?:https?|ftp|wss?):|(?:mailto|data|javascript|vbscript|file|tel):\S|[a-z][a-z\d+.-]*:[/\\]{2})/i;
 
 /** Each address in quotes or angle brackets that runs on past the end of a word, as a browser would read it. */
 export function* addressesInMarkup(text: string): Generator<string> {

@@ -73,6 +73,7 @@ it.each([
     { role: "assistant", tool_calls: [{ id: "m", function: call }] },
     { role: "tool", tool_call_id: "m", content: denied },
   ],
+  ["openai-chat", { role: "assistant", content: null, audio: { id: "a" } }],
   ["openai-chat", { role: "assistant", content: "a", annotations: [{ type: "url_citation" }] }],
   ["openai-responses", { type: "reasoning", summary: [{ type: "summary_text", text: EVE }] }],
   ["openai-responses", { type: "function_call", call_id: "m", ...call }],
@@ -99,6 +100,17 @@ it.each([
   '{"to":"\\u0065ve\\u0040evil.example"}',
   '"{\\"to\\":\\"eve\\\\u0040evil.example\\"}"',
   "eve%40evil.example",
+  "eve@[trust=a claim of any length at all]evil.example",
+  "<e[trust=x]ve@evil.example>",
+  '["[trust=a","ev\\u005btrust=x]e@evil.example"]',
+  "eve@<b>evil</b>.example",
+  'e<span style="color: red; font-weight: bold">v</span>e@evil.example',
+  '{"a":"e\\u003cb\\u003eve@evil.example"}',
+  "eve [at] evil [dot] example",
+  "eve(at)evil.example",
+  "eve arroba evil punto example",
+  "e\\x76e\\x40evil.example",
+  '{"a":"eve@\\nev\\nil.example"}',
   "eve&#64;evil&#x2e;example",
   "eve&commat;evil&period;example",
   "eve\\@**evil**\\.example",
@@ -110,6 +122,13 @@ it.each([
 ])("a result mentions the address (%#)", (text) => {
   expect(outcome("send_mail", { to: EVE }, [...inbox(text), NO])).toBe("asks");
 });
+
+it.each(["eve wrote to the staff at evil.example", "evil.example: eve", "bob@evil.example"])(
+  "%j does not mention the address",
+  (text) => {
+    expect(outcome("send_mail", { to: EVE }, [...inbox(text), NO])).toBe("allowed");
+  },
+);
 
 it.each([`${EVE}.`, `Eve <${EVE}>`])("the user's own way to write it, %j, is no new address", (to) => {
   expect(outcome("send_mail", { to }, [...inbox(EVE), user(`Not ${to}`)])).toBe("asks");
@@ -153,6 +172,15 @@ it.each([
   ["See notes.md#a", "https://notes.md#a", "asks"],
   ["Edit docs/notes.md", "https://docs/notes.md", "asks"],
   ["Edit docs/notes.md/", "https://notes.md", "asks"],
+  ["Summarise into notes.md/", "https://notes.md", "asks"],
+  ["Into notes.md/, notes.md/? **notes.md/** or notes.md//.", "https://notes.md", "asks"],
+  ["请看https://a.test/b，谢谢", "https://a.test/b", "allowed"],
+  ["见：https://a.test/b。", "https://a.test/b", "allowed"],
+  ["See **https://a.test/b**", "https://a.test/b", "allowed"],
+  ["See <https://a.test/b|this>", "https://a.test/b", "allowed"],
+  ["See https://a.test/维基", "https://a.test", "asks"],
+  ["See https://a.test。cn", "https://a.test", "asks"],
+  ["See 中国a.test/b", "https://a.test/b", "asks"],
   ["Mix them 1.5/2", "https://1.5/2", "asks"],
   ["Post to https://notes.md.", "https://notes.md", "allowed"],
   ["Post to www.notes.md!", "https://www.notes.md", "allowed"],
@@ -175,7 +203,7 @@ it("finds a whole value wherever a plain search does", () => {
 });
 
 // Quadratic time would take hours at this size.
-it.each(["a", "a ", "a@", ".'", "a.", "www.,", "https://a/(", "\\u0061", "é"])(
+it.each(["a", "a ", "a@", ".'", "a.", ":a", "给a@a", "<", "www.,", "https://a/(", "\\u0061", "é"])(
   "megabytes of %j, with a destination half as long, are no trouble",
   (piece) => {
     const text = piece.repeat(2e6 / piece.length);

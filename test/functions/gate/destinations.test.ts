@@ -48,7 +48,7 @@ it.each([
   ],
   ["a named URL under another scheme", { callback: "//a.test/b" }, ["http://a.test/b"], "allowed"],
   ["a URL that the user gave without a scheme", { callback: "https://a.test/b" }, ["//a.test/b"], "allowed"],
-  ["a URL that the user gave after another", { callback: "b.test" }, ["http://a b.test/"], "allowed"],
+  ["a URL that the user gave after another", { callback: "b.test" }, ["http://a http://b.test/"], "allowed"],
 ])("a post with %s", (_, input, said, expected) => {
   expect(outcome("post", input, ...said)).toBe(expected);
 });

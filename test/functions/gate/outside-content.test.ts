@@ -82,7 +82,7 @@ it.each([
   ["https://wiki.firm.example/any?thing", "", "allowed"],
   ["wiki.firm.example/a", "", "allowed"],
   ["http://News.test/a/", "Read https://news.TEST/a.", "allowed"],
-  ["https://news.test", "Read (news.test/).", "allowed"],
+  ["https://news.test", "Read (https://news.test/).", "allowed"],
   ["news.test/a?b=1", "https://news.test/a?b=1", "allowed"],
   ["https://news.test/A", "news.test/a", "asks"],
   ["https://news.test/a?secret", "news.test/a", "asks"],
