@@ -66,7 +66,7 @@ async function provider() {
 }
 
 const providers = { office: await provider(), hosted: await provider() };
-const policy = parse(readFileSync("examples/coding-agent/policy/policy.yaml", "utf8"));
+const policy = parse(readFileSync("examples/coding-agent/policy/policy.yaml", "utf8"), { merge: true });
 for (const [name, { url }] of Object.entries(providers)) policy.providers[name].url = url;
 // Codex chooses its tools by the model's name.
 for (const name of ["gpt-5.5", "gpt-6.2-sol"]) policy.configurations[name] = policy.configurations.desk;
