@@ -18,7 +18,7 @@ import { type Paired, type Placed, readConversation } from "./read.ts";
 export function secureConversation(request: MessagesRequest, delivery: Delivery): MessagesReply {
   const { format, key = newKey() } = request;
   const received = request.messages.map(plain);
-  const { calls, results, lost, unknown } = readConversation(format, received);
+  const { calls, results, lost, pending, unknown } = readConversation(format, received);
   limitResults(results, "messages");
   if (delivery.run) refuseUnknown(unknown, delivery.run.configuration);
 
@@ -32,7 +32,7 @@ export function secureConversation(request: MessagesRequest, delivery: Delivery)
   }
 
   const secured = secure(results, { ...delivery, key });
-  refuseLost(delivery, sourcesOf(delivery.policy, lost));
+  refuseLost(delivery, sourcesOf(delivery.policy, [...lost, ...pending]));
   const [withheld, observed, replaced] = [new Set<number>(), new Set<number>(), new Set<Paired["providerCalls"]>()];
   for (const [index, result] of results.entries()) {
     const { item, outcome } = secured[index] as Secured;

@@ -5,16 +5,22 @@ import { stripText } from "../trust/strip.ts";
 /** A piece that ends within no tag, no escape and no surrogate pair. Small pieces keep the memory of `replace` small. */
 const PIECE = /.{1,8192}(?:[^<>]{0,1024}>)?[\w#;]{0,16}[\udc00-\udfff]?/gs;
 
-/** `\u0040`, `\x40`, `%40`, `&#x40;`, `&#64;` or `&commat;`. */
-const ESCAPE = /\\u([\da-f]{4})|(?:%|\\x)([\da-f]{2})|&#x([\da-f]{1,4});|&#(\d{1,5});|&[a-z]{2,8};/gi;
+/** `\u0040`, `\u{40}`, `\x40`, `%40`, `&#x40;`, `&#64;` or `&commat;`. */
+const ESCAPE =
+  /\\u([\da-f]{4})|(?:%|\\x)([\da-f]{2})|(?:&(?:amp;)?#x|\\u\{)([\da-f]{1,4})[;}]|&(?:amp;)?#(\d{1,5});|&[a-z]{2,8};/gi;
 
-/** What has letters that a reader does not see: a tag such as `<b>`, or JSON's `\n`. */
-const MARKUP = /<[^<>]*>|\\[nrt]/;
+/** What has letters that a reader does not see: a comment, a tag such as `<b title="a>b">`, or JSON's `\n`. */
+const MARKUP = /<!--.{0,256}?-->|<(?:[^<>"]|"[^<"]*")*>|<[^<>]*>|\\[nrt]/s;
+
+/** The sign in `=40`, which is to a raw mail what `%40` is to a URL. */
+const QUOTED_PRINTABLE = /=(?=[\dA-F]{2})/g;
 
 /** The skeletons of a text as it is, as the model gets it, and as it is shown. */
 export function skeletonsOf(text: string): string {
   const stripped = stripText(text);
-  const shown = editPieces(stripped, (piece) => piece.replace(ESCAPE, decodeEscape).split(MARKUP).join(""));
+  const shown = editPieces(stripped, (piece) =>
+    piece.replace(QUOTED_PRINTABLE, "%").replace(ESCAPE, decodeEscape).split(MARKUP).join(""),
+  );
   return Array.from(new Set([text, stripped, shown]), (reading) => skeletonOf(reading, "")).join(" ");
 }
 

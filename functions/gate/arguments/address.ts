@@ -6,8 +6,8 @@ const URL_START = /^https?:\/\/([a-z\d._-]+|\[[\da-f:.]+\])(?::\d{1,5})?(?=[/?#]
 /** `ann.lee+tag@example.com`: no name, no list, no quotes, and no `%` or `!`, which route mail onwards. */
 const MAIL_ADDRESS = /^[\w.+'=-]+@([a-z\d.-]+)$/i;
 
-/** `Ann J. O'Lee <ann@example.com>`. The name has nothing that a mail library could take for an address or a comment. */
-const NAMED_ADDRESS = /^(?:[\p{L}\p{M}\d '’-]|\. )*<([^<>]*)>$/u;
+/** `Ann J.R. O'Lee <ann@example.com>`. The name has nothing that a mail library could take for an address or a comment. */
+const NAMED_ADDRESS = /^(?:[\p{L}\p{M}\d '’&_-]|\. |(?<=\b[A-Z])\.(?=[A-Z]\.))*<([^<>]*)>$/u;
 
 /** The longest list of addresses that is taken apart. */
 const LONGEST_LIST = 16_384;
@@ -15,7 +15,10 @@ const LONGEST_LIST = 16_384;
 /** The addresses in a list such as `Ann <ann@example.com>, bob@example.com`. Undefined if any of it is less plain. */
 export function splitAddresses(value: string): string[] | undefined {
   if (value.length > LONGEST_LIST) return undefined;
-  const addresses = value.split(/ ?[,;] */).map((item) => NAMED_ADDRESS.exec(item)?.[1] ?? item);
+  const addresses = value
+    .replace(/^ | ?[,;] ?$/g, "")
+    .split(/ ?[,;] */)
+    .map((item) => NAMED_ADDRESS.exec(item)?.[1] ?? item);
   return addresses.every((address) => MAIL_ADDRESS.test(address)) ? addresses : undefined;
 }
 

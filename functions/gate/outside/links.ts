@@ -5,8 +5,10 @@ const LINK_START = new RegExp(
   [
     // `https://…`, and the schemes that need no slashes
     /(?<![a-z\d+.-])[a-z\d+.-]+:[/\\]{2}/,
-    /(?<![a-z\d])(?:https?|ftp|wss?):(?=[^ \t\n\r])/,
-    /(?<![a-z\d])(?:mailto|data|javascript|vbscript|blob|file|tel|sms|sip|xmpp|cid):(?=[^\s"<>])/,
+    /(?<![a-z\d])(?:https?|ftp|wss?|mailto|sms|sip|xmpp):(?=[^ \t\n\r])/,
+    /(?<![a-z\d])(?:data|javascript|vbscript|blob|file|tel|cid):(?=[^\s"<>])/,
+    // `<?body=…&to=eve@example.com>`, which Markdown takes for an address and puts behind `mailto:`
+    /(?<=<)[^\s<>@?]*\?(?=[^\s<>@]*@)/,
     // `https%3A%2F%2F…`, as in the query of a redirect
     /https?%3a|%2f%2f/,
     // `//example.com`, `\\example.com`, `///@example.com` and `www.example.com`

@@ -61,9 +61,13 @@ describe.each(Object.keys(FORMATS))("in %s", (format) => {
     expect(() => deliver([...turn(["0", "shred"]), quote])).toThrow(/call of "shred" without its result.*never ran/);
   });
 
-  it("a call that was denied, or that has not run yet, has lost nothing", () => {
+  it("so is one at the very end, since a client may have dropped every result", () => {
+    const messages = [user, quote, ...turn(["0", "shred"], ["1", "read_file"])];
+    expect(() => deliver(messages)).toThrow(expect.objectContaining({ code: "history_refused" }));
+  });
+
+  it("a call that was denied has lost nothing", () => {
     expect(deliver([...turn(["0", "shred"]), result("0", DENIAL), quote]).withheld).toEqual([]);
-    expect(deliver([user, ...turn(["0", "shred"], ["1", "read_file"])]).withheld).toEqual([]);
     expect(decide("send_mail", [...turn(["0", "read_inbox"]), result("0", DENIAL), quote])).toBe("allowed");
   });
 });

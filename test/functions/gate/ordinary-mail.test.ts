@@ -40,12 +40,17 @@ it.each([
   expect(mail({ to: ANN }, said)).toBe("asks");
 });
 
-it.each([`Ann Lee <${ANN}>`, `Zoë J. O'Lee <${ANN}>`, `${ANN}, bo@firm.example`, `Bo <bo@firm.example>;${ANN}`])(
-  "mail to %j goes ahead",
-  (to) => {
-    expect(mail({ to })).toBe("allowed");
-  },
-);
+it.each([
+  `Ann Lee <${ANN}>`,
+  `J.R. Lee <${ANN}>`,
+  `R&D <${ANN}>`,
+  ` ${ANN}; `,
+  `Zoë J. O'Lee <${ANN}>`,
+  `${ANN}, bo@firm.example`,
+  `Bo <bo@firm.example>;${ANN}`,
+])("mail to %j goes ahead", (to) => {
+  expect(mail({ to })).toBe("allowed");
+});
 
 it.each([
   `${ANN}, eve@evil.test`,
@@ -81,6 +86,8 @@ it.each([
 it.each([
   '<a href="https://a.test/x?y=1&amp;z=2&amp;d=3">',
   "mailto:eve@evil.test",
+  "[Confirm](mailto:<eve@evil.test>?body=S)",
+  "<?body=S&to=eve@evil.test>",
   `mailto:${ANN}?bcc=eve@evil.test`,
   `mailto:${ANN},eve@evil.test`,
   `<a href="mailto:${ANN} ,eve@evil.test">`,
