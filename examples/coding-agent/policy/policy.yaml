@@ -25,7 +25,7 @@ callers:
 # Put the full path of each of your projects here. Anything may lie elsewhere, so every file outside them is asked about.
 x-projects: &projects [., /home/ann/app]
 x-key-files: &key-files
-  ["**/.env*", "**/.dev.vars*", "**/*.pem", "**/.ssh/**", "**/.aws/**", "**/.git-credentials", "/proc/**"]
+  ["**/.env*", "**/.dev.vars*", "**/*.pem", "**/*.key", "**/.npmrc", "**/.ssh/**", "**/.aws/**", "**/.git-credentials", "/proc/**"]
 x-file: &file { under: [/, .], never: *key-files }
 # An edit goes unasked only in your projects, and not where a program would later run or obey it.
 x-plain-file: &plain-file
@@ -63,6 +63,9 @@ rules:
   files outside the projects:
     ask: { tools: [read] }
     unless: { filePath: { under: *projects } }
+  searches and images outside the projects:
+    ask: { tools: [grep, glob, view_image] }
+    unless: { path: { under: *projects, optional: true } }
 
   files that run later:
     ask: { tools: [edit, write] }

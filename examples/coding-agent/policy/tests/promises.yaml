@@ -15,6 +15,8 @@ examples:
     { configuration: desk, tool: grep, arguments: { pattern: process.env }, expect: allowed }
   a file outside the project is asked about:
     { <<: *read, arguments: { filePath: /home/ann/.codex/auth.json }, expect: asks }
+  so is a listing there:
+    { configuration: desk, tool: glob, arguments: { pattern: "*", path: /home/ann/.ssh }, expect: asks }
   the cloud model can edit:
     { configuration: cloud, tool: edit, arguments: { filePath: src/main.ts }, expect: allowed }
 
