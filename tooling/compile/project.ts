@@ -106,7 +106,7 @@ export function assemble(policy: Policy, catalog: LoadedCatalog, environment: st
   checkReferences(policy, report);
   checkKeys(policy, report);
   checkAliases(catalog, report);
-  warnOfSharedNames(catalog, report);
+  warnOfSharedNames(catalog, indexed, report);
   checkRoles(policy, indexed, report);
   checkRules(policy, catalog, report);
   checkUpstreams(policy, report);

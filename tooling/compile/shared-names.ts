@@ -3,6 +3,7 @@
  * name would give the second server's results the first one's class. It belongs to neither.
  */
 import { quote } from "../../functions/error.ts";
+import { type IndexedPolicy, toolNamed } from "../../functions/gate/policy.ts";
 import type { CatalogTool } from "../../schemas/catalog.ts";
 import type { LoadedCatalog } from "./catalog.ts";
 import type { Report } from "./diagnostic.ts";
@@ -30,11 +31,25 @@ export function findSharedNames({ tools }: LoadedCatalog): Map<string, string[]>
   return new Map([...shared].filter(([, ids]) => ids.length > 1));
 }
 
-/** Warns of each alias that is left out of the compiled policy for that reason. */
-export function warnOfSharedNames(catalog: LoadedCatalog, report: Report): void {
+/** Warns of each alias that is left out of the compiled policy for that reason, and of each name that cannot be. */
+export function warnOfSharedNames(catalog: LoadedCatalog, indexed: IndexedPolicy, report: Report): void {
   for (const [name, ids] of findSharedNames(catalog)) {
     const message = `The alias ${quote(name)} is ignored, since it could mean ${ids.map(quote).join(" or ")}.`;
     const fix = "Delete the alias, and have your agents use those longer names.";
     report("shared-name", catalog.placeOf("tools", ids[0] as string), message, fix);
+  }
+  for (const [id, entry] of catalog.tools) {
+    const tool = toolNamed(indexed, id);
+    for (const name of listLikelyNames(id, entry).filter((each) => catalog.tools.get(each)?.mcp)) {
+      const holder = toolNamed(indexed, name);
+      if (tool.rank <= holder.rank && tool.labels.every((label) => holder.labels.includes(label))) continue;
+      const message = `A client may call ${quote(id)} by the name ${quote(name)}. Its results would then count as that less sensitive tool's.`;
+      report(
+        "shared-name",
+        catalog.placeOf("tools", name),
+        message,
+        `Give ${quote(name)} another name in the catalog.`,
+      );
+    }
   }
 }

@@ -20,11 +20,11 @@ const ENTRY = /\b(?:tool|group|server|provider|caller):[\w.-]*/gi;
 /** The lines that are meant to stop something. `OLD_TOOLGATE_DISABLE=…` and `# TOOLGATE_DISABLE=…` are not. */
 const LINES_OF_A_STOP = [
   // `set TOOLGATE_DISABLE=…`
-  /^[^#]*(?<!_)toolgate[_-]?dis.*/i,
+  /^(?!\s*\w+_toolgate)[^#]*toolgate[_-]?dis.*/i,
   // `# a noteTOOLGATE_DISABLE=…`, which `>>` makes of a last line without its end
-  /(?<=[\w.!?:)])(?<!_)TOOLGATE_DISABLE=.*/,
+  /(?<=#.*[^\s#`])TOOLGATE_DISABLE=.*/,
   // An entry on a line of its own
-  /^\s*(?:tool|group|server|provider|caller):.*/i,
+  /^\s*(?:tool|group|server|provider|caller):\S.*/i,
 ];
 
 /** The file that wrangler would read, if there is one: `.dev.vars.ENV`, or else `.dev.vars`. */
@@ -49,7 +49,8 @@ export function readVariables(root: string, env: string | undefined): Variables 
  */
 export function readVariablesFile(root: string, file: string): Record<string, string> {
   const variables = parse(readSource(join(root, file), file).text);
-  const inForce = new Set(variables.TOOLGATE_DISABLE?.match(ENTRY));
+  // A second line that was glued to the first spoils the entries on both sides of it.
+  const inForce = new Set(variables.TOOLGATE_DISABLE?.replace(/[\w:.-]*TOOLGATE_DISABLE=\S*/g, "").match(ENTRY));
   // The bytes are searched, since a shell may have appended a line in another encoding than the file's.
   const lines = readFileSync(join(root, file), "latin1")
     .replaceAll("\0", "")

@@ -90,6 +90,17 @@ describe("an alias", () => {
   });
 });
 
+it.each([
+  ["vault", [expect.stringMatching(/^shared-name: .*"b__read" by the name "read"/)]],
+  ["g", []],
+])("a tool that has the bare name of another server's, in group %s, gives %j", (group, diagnostics) => {
+  const renamed = {
+    "catalog.tools.read": { group: "g", mcp: { server: "a" } },
+    "catalog.tools.b__read": { group, mcp: { server: "b", name: "read" } },
+  };
+  expect(diagnosticsOf(renamed)).toEqual(diagnostics);
+});
+
 describe("the gate's host", () => {
   it.each([
     [{ zone: "local", approvedFor: ["pii"] }, ["t", "u"]],

@@ -186,7 +186,7 @@ describe("the command", () => {
     const root = folderWith(files);
     const { stdout } = await toolgate(root, "migrate");
     expect(stdout).toContain(`${POLICY}:2: enforcement: observe\n    A result reaches a provider that is not trusted`);
-    expect(stdout).toContain(`${TESTS}:3: replayed: false (the line says more: delete only this key)\n`);
+    expect(stdout).toContain(`${TESTS}:3: replayed: false (the line says more: delete only this key and its comma)\n`);
     expect(stdout).toContain("Deleting such a line is the safe choice.");
     expect(read(root, POLICY)).toBe(files[POLICY]);
 

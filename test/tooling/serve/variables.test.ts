@@ -62,7 +62,10 @@ describe("the file", () => {
     ["toolgate_disable=tool:a", 1],
     ["TOOLGATE_DISABLED=tool:a", 1],
     ["TOOLGATE_DISABEL=tool:a", 1],
-    ["# a noteTOOLGATE_DISABLE=tool:a", 1],
+    ...["# a note", "# ----", "# 注释", '# OLD="x"', "KEY=a_", "TOOLGATE_DISABLE=group:b"].map((unended) => [
+      `${unended}TOOLGATE_DISABLE=tool:a`,
+      1,
+    ]),
     ["TOOLGATE_DISABLE=tool:a\nTOOLGATE_DISABLE=tool:ab", 1],
     [Buffer.concat([Buffer.from("A=a\n"), Buffer.from("TOOLGATE_DISABLE=tool:a\r\n", "utf16le")]), 2],
     [Buffer.concat([Buffer.from("\ufeffA=a\r\n", "utf16le"), Buffer.from("TOOLGATE_DISABLE=tool:a\n")]), 2],
@@ -72,6 +75,7 @@ describe("the file", () => {
 
   it.each([
     "TOOLGATE_DISABLE=\nTOOLGATE_DISABLE=tool:a",
+    "TOOLGATE_DISABLE=tool:a\nprovider: ollama",
     "TOOLGATE_DISABLE=tool:a\nTOOLGATE_DISABLE=tool:a",
     "OLD_TOOLGATE_DISABLE=tool:b\nTOOLGATE_DISABLE=tool:a # was tool:c",
     'NOTE="set TOOLGATE_DISABLE=x to stop"\n#TOOLGATE_DISABLE=tool:b\nTOOLGATE_DISABLE=tool:a',

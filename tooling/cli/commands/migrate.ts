@@ -52,11 +52,9 @@ function printVersionPlan(
   const added = rewrites.flatMap((rewrite) => rewrite.added);
   for (const { before } of rewrites) print(printable(`${before.path}: version 1 → 2`));
   if (added.length > 0) {
-    print(
-      `\n${write ? "Added" : "Would add"} ${count(added.length, "line")}, so that every decision stays as it is:\n`,
-    );
+    print(`\n${write ? "Added" : "Would add"} ${count(added.length, "key")}, so that every decision stays as it is:\n`);
     for (const { file, line, key, value, letsThrough, sharesLine } of added) {
-      const warning = sharesLine ? " (the line says more: delete only this key)" : "";
+      const warning = sharesLine ? " (the line says more: delete only this key and its comma)" : "";
       print(`${printable(file)}:${line}: ${key}: ${value}${warning}\n    ${letsThrough}`);
     }
     print("\nDeleting such a line is the safe choice. `toolgate diff` then shows what changes.");
