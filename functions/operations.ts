@@ -17,12 +17,14 @@ import {
 import type { Outcome } from "../schemas/vocabulary.ts";
 import { historyOf } from "./conversation/history.ts";
 import { secureConversation } from "./conversation/secure.ts";
+import { refuseStoredHistory } from "./conversation/stored.ts";
 import { readRecord } from "./dialects/records.ts";
 import { REQUESTS } from "./dialects/requests/index.ts";
+import type { StoredHistory } from "./dialects/requests/request.ts";
 import { ToolgateError } from "./error.ts";
 import { decide, decideCall, listTools, summaryOf } from "./gate/decide.ts";
 import type { Delivery } from "./gate/deliver.ts";
-import { type Configuration, type IndexedPolicy, toolNamed } from "./gate/policy.ts";
+import { type IndexedPolicy, toolNamed } from "./gate/policy.ts";
 import type { Run, RunRequest } from "./gate/run.ts";
 import { instructionFor, newKey } from "./trust/fence.ts";
 import { limitResults, type Secured, secure } from "./trust/secure.ts";
@@ -88,7 +90,7 @@ export const OPERATIONS = {
 
   messages: operation(messagesRequest, (context, request) => {
     const delivery = deliveryOf(context, request);
-    if (delivery.run) refuseStoredItems(request, delivery.run.configuration);
+    if (delivery.run) refuseStoredHistory(findStoredItems(request), delivery.run.configuration);
     const reply = secureConversation(request, delivery);
     logResults(context, reply.messages.length, reply);
     return reply;
@@ -100,15 +102,13 @@ function withoutContent({ arguments: _, format, messages, ...asked }: DecideRequ
   return asked;
 }
 
-/** An item that only the provider can read may stand for a result, which nothing would withhold or fence. */
-function refuseStoredItems({ format, messages }: MessagesRequest, { enforce, passTypes }: Configuration): void {
+/** The items that only the provider can read, named by the API's own field. */
+function findStoredItems({ format, messages }: MessagesRequest): StoredHistory[] {
   const { storedHistoryIn, messagesField } = REQUESTS[format];
-  const stored = enforce ? storedHistoryIn({ [messagesField]: messages }) : [];
-  const refused = stored.find(({ type }) => type === undefined || !passTypes.has(type));
-  if (!refused) return;
-  const field = refused.field.replace(messagesField, "messages");
-  const message = `Field "${field}" points at history that only the provider can read, so the gate cannot check it. ${refused.remedy}.`;
-  throw new ToolgateError("invalid_request", message, field);
+  return storedHistoryIn({ [messagesField]: messages }).map((item) => ({
+    ...item,
+    field: item.field.replace(messagesField, "messages"),
+  }));
 }
 
 type Indexes = Partial<Pick<MessagesReply, "withheld" | "observed" | "unread">>;

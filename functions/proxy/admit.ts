@@ -1,11 +1,11 @@
 /** The way in: what becomes of a conversation before any provider sees it. */
 import type { MessageFormat } from "../../schemas/vocabulary.ts";
+import { refuseStoredHistory } from "../conversation/stored.ts";
 import { promptIn, withText } from "../dialects/prompt.ts";
 import { REQUESTS } from "../dialects/requests/index.ts";
 import type { RequestShape } from "../dialects/requests/request.ts";
 import { CONVERSATION_SETTINGS } from "../dialects/requests/settings.ts";
-import { quote, ToolgateError } from "../error.ts";
-import type { Configuration } from "../gate/policy.ts";
+import { ToolgateError } from "../error.ts";
 import type { Run } from "../gate/run.ts";
 import { copyOf, isAbsent, type JsonObject } from "../json/value.ts";
 import { OPERATIONS } from "../operations.ts";
@@ -43,7 +43,8 @@ export async function admitRequest(
   const { policy, log } = context;
   const shape = REQUESTS[format];
   const sign = signerFor(context);
-  const hasStoredHistory = checkStoredHistory(shape, received, run.configuration);
+  const stored = shape.storedHistoryIn(received);
+  refuseStoredHistory(stored, run.configuration);
   const harmless = [...shape.harmlessFields, ...shape.historyFields];
   const knownFields = { ...CONVERSATION_SETTINGS, harmless, filtered: shape.toolFields };
   const body = checkFields(received, knownFields, run.configuration);
@@ -58,22 +59,13 @@ export async function admitRequest(
     shape,
     reply.instruction,
   );
-  return { format, run, received, messages, secured, knownFields, hasStoredHistory, sign };
+  return { format, run, received, messages, secured, knownFields, hasStoredHistory: stored.length > 0, sign };
 }
 
 function signerFor({ env, host, caller, log }: RequestContext): Sign {
   const sign = signerOf(env, host.hmac);
   if (sign) return (...parts) => sign("model proxy", caller.name, log.userId, ...parts);
   throw new ToolgateError("unavailable", "The model proxy needs the secret TOOLGATE_SECRET, of 32 characters or more.");
-}
-
-/** Whether the request points at history that the provider holds. Under enforce, that is refused. */
-function checkStoredHistory(shape: RequestShape, body: JsonObject, { enforce, passTypes }: Configuration): boolean {
-  const stored = shape.storedHistoryIn(body);
-  const refused = enforce && stored.find(({ type }) => type === undefined || !passTypes.has(type));
-  if (!refused) return stored.length > 0;
-  const message = `Field ${quote(refused.field)} points at history that only the provider can read, so the gate cannot check it. ${refused.remedy}.`;
-  throw new ToolgateError("invalid_request", message, refused.field);
 }
 
 function messagesIn(body: JsonObject, { messagesField: field }: RequestShape): unknown[] {
