@@ -2,7 +2,15 @@
 import { quote } from "../../functions/error.ts";
 import type { Report } from "./diagnostic.ts";
 import type { Policy } from "./policy.ts";
-import { approvals, hasSoundZone, providerOf, reaching, type Way, type WorstZone, worstZones } from "./reach.ts";
+import {
+  approvals,
+  findWaysWithoutLabels,
+  hasSoundZone,
+  providerOf,
+  type Way,
+  type WorstZone,
+  worstZones,
+} from "./reach.ts";
 import type { Place } from "./source.ts";
 import { placeIn } from "./yaml.ts";
 
@@ -19,20 +27,13 @@ export function findDeeperFallbacks(policy: Policy): { place: Place; message: st
   const directZones = worstZones(policy, "direct");
   const chainedZones = worstZones(policy, "chained");
   const labelsOf = approvals(policy, "direct");
-  const waysWithout = new Map<string, Map<string, Way>>();
-
-  function findWayWithout(label: string, name: string): Way | undefined {
-    const lacksLabel = (provider: string): boolean =>
-      !policy.providers.get(provider)?.data.approvedFor?.includes(label);
-    if (!waysWithout.has(label)) waysWithout.set(label, reaching(policy, "chained", lacksLabel));
-    return waysWithout.get(label)?.get(name);
-  }
+  const waysWithout = findWaysWithoutLabels(policy, "chained");
 
   function findLessTrusted(name: string): { way: Way; how: string } | undefined {
     const deepest = chainedZones.get(name) as WorstZone;
     if (deepest.zone !== directZones.get(name)?.zone) return { way: deepest, how: deepest.zone };
     for (const label of labelsOf(name)) {
-      const way = findWayWithout(label, name);
+      const way = waysWithout.get(label)?.get(name);
       if (way) return { way, how: `not approved for ${quote(label)}` };
     }
     return undefined;

@@ -39,11 +39,7 @@ export function zoneWithHost(policy: Policy, provider: string | undefined): Zone
 }
 
 /** The configurations that can reach a provider of some kind, each with its shortest way there. */
-export function reaching(
-  policy: Policy,
-  reach: FallbackReach,
-  isOfKind: (provider: string) => boolean,
-): Map<string, Way> {
+function reaching(policy: Policy, reach: FallbackReach, isOfKind: (provider: string) => boolean): Map<string, Way> {
   const fallingBackTo = new Map<string, string[]>();
   const ways = new Map<string, Way>();
   for (const [name, { data }] of policy.configurations) {
@@ -71,14 +67,18 @@ export function worstZones(policy: Policy, reach: FallbackReach): Map<string, Wo
   return worst;
 }
 
-/** Returns a function that gives the labels for which all of a configuration's providers, and the host, are approved. */
-export function approvals(policy: Policy, reach: FallbackReach): (configuration: string) => string[] {
-  const labelsOf = (provider: string | undefined): string[] =>
-    policy.providers.get(provider ?? "")?.data.approvedFor ?? [];
+/** For each label that some provider is approved for, the configurations that can reach a provider which is not. */
+export function findWaysWithoutLabels(policy: Policy, reach: FallbackReach): Map<string, Map<string, Way>> {
+  const labelsOf = (provider: string): string[] => policy.providers.get(provider)?.data.approvedFor ?? [];
   const labels = new Set([...policy.providers.keys()].flatMap(labelsOf));
-  const barred = new Map(
+  return new Map(
     [...labels].map((label) => [label, reaching(policy, reach, (provider) => !labelsOf(provider).includes(label))]),
   );
+}
+
+/** Returns a function that gives the labels for which all of a configuration's providers, and the host, are approved. */
+export function approvals(policy: Policy, reach: FallbackReach): (configuration: string) => string[] {
+  const barred = findWaysWithoutLabels(policy, reach);
   return (name) =>
     approvalsWithHost(policy, policy.configurations.get(name)?.data.provider).filter(
       (label) => !barred.get(label)?.has(name),
